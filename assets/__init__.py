@@ -1,0 +1,1 @@
+"""The icon, samples and swatches, read through `importlib.resources`."""

@@ -1,0 +1,1 @@
+"""What the window edits and shows, free of Qt."""

@@ -1,0 +1,9 @@
+"""Spread a few known values over a graph: colour over a picture, classes over a dataset.
+
+The names in `__all__` are the public interface; submodules are not. Each loads on first use, so
+that importing the package costs nothing.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,9 @@
+from .graph.estimator import GraphPropagation as GraphPropagation
+from .graph.propagation import propagate as propagate
+from .graph.sparsity import sparsity_statistics as sparsity_statistics
+from .image.api import colorize as colorize
+from .progress import Cancelled as Cancelled
+from .progress import ConvergenceWarning as ConvergenceWarning
+from .progress import Monitor as Monitor
+from .progress import UnreachedWarning as UnreachedWarning
+from .subspace.estimator import STSSL as STSSL

@@ -1,0 +1,94 @@
+"""Compiled kernels, and the threads that run them.
+
+numba's own thread pool aborts the process on some machines when two threads enter it. Kernels here
+release the GIL instead, and run on an ordinary pool.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import pairwise
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy.typing as npt
+
+Array: TypeAlias = npt.NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES: int = numba.config.NUMBA_NUM_THREADS
+# Below this many elements, waking a thread costs more than it saves.
+SMALLEST_BAND = 40_000
+
+
+class _Share(threading.local):
+    """The cores that this thread's task may use, so that nested work does not oversubscribe."""
+
+    cores = CORES
+
+
+_share = _Share()
+
+
+def _start_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(CORES, thread_name_prefix="colorize-kernel")
+
+
+_pool: ThreadPoolExecutor
+_start_pool()
+if hasattr(os, "register_at_fork"):  # a forked child inherits the pool but not its threads
+    os.register_at_fork(after_in_child=_start_pool)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and cache on disk. Arithmetic may be reordered, so that it vectorises.
+
+    A kernel calls only kernels of its own file: the cache does not notice edits to another.
+    """
+    fast = {"reassoc", "contract", "arcp", "nsz"}
+    compile_ = numba.njit(nogil=True, cache=True, fastmath=fast, error_model="numpy")
+    return cast(Function, compile_(function))
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`work` applied to each item, in order, on this thread's share of the cores."""
+    queue = list(items)
+    cores = _share.cores
+    lanes = min(cores, len(queue))
+    if lanes <= 1:
+        return [work(item) for item in queue]
+
+    results: dict[int, Result] = {}
+    pending = iter(list(enumerate(queue)))
+
+    def drain() -> None:
+        before, _share.cores = _share.cores, cores // lanes
+        try:
+            for index, item in pending:
+                results[index] = work(item)
+        finally:
+            _share.cores = before
+            list(pending)  # after a failure, leaves the other lanes nothing to start
+
+    helpers = [_pool.submit(drain) for _ in range(lanes - 1)]
+    try:
+        drain()
+    finally:
+        started = [helper for helper in helpers if not helper.cancel()]
+        wait(started)
+    for helper in started:
+        helper.result()
+    return [results[index] for index in range(len(queue))]
+
+
+def in_bands(work: Callable[..., Result], rows: int, size: int, *arguments: object) -> list[Result]:
+    """`work(*arguments, start, stop)` over bands of `rows` rows that hold `size` elements in all."""
+    bands = min(_share.cores, rows, size // SMALLEST_BAND)
+    if bands <= 1:
+        return [work(*arguments, 0, rows)]
+    edges = pairwise(rows * band // bands for band in range(bands + 1))
+    return in_parallel(lambda band: work(*arguments, *band), edges)

@@ -1,0 +1,1 @@
+"""Reading and writing images, layered documents, palettes and datasets."""

@@ -1,0 +1,1 @@
+"""Learning on any graph. Nothing here knows of pictures or faces."""

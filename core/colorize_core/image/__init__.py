@@ -1,0 +1,1 @@
+"""Colouring pictures: from strokes and a grey image to full-size colour."""

@@ -1,0 +1,46 @@
+"""What a user has drawn, in the image's own coordinates."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from colorize_core.compute import Array
+
+Kind = Literal["colour", "neutral", "keep", "barrier", "erase"]
+"""`neutral` asks for grey, or in line art for no fill. `keep` protects the image's own colours.
+`barrier` stops colour. `erase` clears all that was drawn before it."""
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """A hard-edged line through `points`, each (x, y, pressure); one point is a dab.
+
+    Pixel (row, column) has its centre at x = column + 0.5, y = row + 0.5. Pressure, from 0 to 1,
+    scales the radius. A `strength` under 1 makes the colour a suggestion, which neighbouring
+    strokes can outweigh. A `local` stroke stops at the nearest edge whatever the guide.
+    """
+
+    points: tuple[tuple[float, float, float], ...]
+    radius: float
+    colour: tuple[int, int, int] = (128, 128, 128)
+    strength: float = 1.0
+    kind: Kind = "colour"
+    local: bool = False
+
+    @cached_property
+    def path(self) -> Array:
+        """(n, 3): x, y and radius at each point."""
+        return np.array(self.points, np.float64).reshape(-1, 3) * (1, 1, self.radius)
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Strokes, oldest first, over an optional painted (H, W, 4) RGBA layer. Never changed in place.
+
+    Where marks overlap the newest replaces the rest; they do not blend.
+    """
+
+    strokes: tuple[Stroke, ...] = ()
+    layer: Array | None = None

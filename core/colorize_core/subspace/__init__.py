@@ -1,0 +1,1 @@
+"""Labelling datasets through graphs of sparse and low-rank codes."""
