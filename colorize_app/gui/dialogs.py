@@ -1,0 +1,106 @@
+"""Messages, questions and file choosers. Text is never read as markup, since it names users' files.
+
+Call these as `dialogs.ask(...)`, so that a test can answer in the user's place.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QWidget
+
+from colorize_app.gui import theme
+
+FileKinds = Mapping[str, Iterable[str]]
+"""Suffixes by description, such as {"Tables": (".csv", ".tsv")}."""
+
+
+def label(text: str = "", role: theme.Role | None = None, *, wrap: bool = False) -> QLabel:
+    """A label that shows its text as typed."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    return widget if role is None else theme.styled(widget, role)
+
+
+def show_error(parent: QWidget, title: str, message: str) -> None:
+    """`title` says what failed, as in "Could not open the file"; `message` says why."""
+    box = _box(parent, title, message)
+    box.setIconPixmap(theme.icon("alert-circle-outline").pixmap(40))
+    box.exec()
+    box.deleteLater()
+
+
+def ask(parent: QWidget, question: str, detail: str, *answers: str) -> str | None:
+    """The chosen answer, of which the first is the default, or None for Cancel."""
+    box = _box(parent, question, detail)
+    buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+    box.addButton(QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(buttons[0])
+    box.exec()
+    box.deleteLater()
+    clicked = box.clickedButton()
+    return next((a for a, button in zip(answers, buttons, strict=True) if button is clicked), None)
+
+
+def may_drop_changes(parent: QWidget, name: str, save: Callable[[], bool]) -> bool:
+    """Offer to save. `save` returns whether it did."""
+    detail = "They will be lost if you don't."
+    answer = ask(parent, f"Save the changes to {name}?", detail, "Save", "Don't save")
+    return save() if answer == "Save" else answer is not None
+
+
+def choose_file(parent: QWidget, title: str, kinds: FileKinds) -> Path | None:
+    dialog = _file_dialog(parent, title, [*_filters(kinds), "All files (*)"])
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _chosen(dialog)
+
+
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    dialog = _file_dialog(parent, title, [])
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return _chosen(dialog)
+
+
+def choose_destination(parent: QWidget, title: str, kinds: FileKinds, name: str) -> Path | None:
+    """Where to write. A `name` with no suffix takes the first suffix of the chosen kind."""
+    filters = _filters(kinds)
+    suffixes = dict(zip(filters, (next(iter(each)) for each in kinds.values()), strict=True))
+    dialog = _file_dialog(parent, title, filters)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffixes[filters[0]])
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
+    dialog.selectFile(name)
+    return _chosen(dialog)
+
+
+def preferences() -> QSettings:
+    """What the application remembers between runs."""
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "colorize", "colorize")
+
+
+def _box(parent: QWidget, heading: str, detail: str) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setWindowTitle("Colorize")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"{heading}\n\n{detail}")
+    return box
+
+
+def _filters(kinds: FileKinds) -> list[str]:
+    return [f"{kind} ({' '.join(f'*{s}' for s in suffixes)})" for kind, suffixes in kinds.items()]
+
+
+def _file_dialog(parent: QWidget, title: str, filters: list[str]) -> QFileDialog:
+    dialog = QFileDialog(parent, title, str(preferences().value("folder", "")))
+    dialog.setNameFilters(filters)
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+    return dialog
+
+
+def _chosen(dialog: QFileDialog) -> Path | None:
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    if not accepted:
+        return None
+    path = Path(dialog.selectedFiles()[0])
+    preferences().setValue("folder", str(path.parent))
+    return path
