@@ -1,0 +1,1 @@
+"""Windows for studying the methods: comparisons and sparsity statistics."""

@@ -1,0 +1,54 @@
+"""The look that every plot shares, on screen and in a file."""
+
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from colorize_core.files.atomic import atomic_write
+
+FIGURE_SUFFIXES = (".png", ".svg")
+SERIES = ("#3d8bd9", "#e8833a", "#2fa98c", "#c86bb0", "#8c8f96")
+"""Colours for lines and bars that read on both light and dark paper."""
+FONT_SIZE = 9
+
+
+def new_figure(width: float = 8.0, height: float = 5.0) -> Figure:
+    """An empty figure of that many inches, which lays itself out."""
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def plain(text: str) -> str:
+    """A user's text, safe from being read as a formula."""
+    return text.replace("$", r"\$")
+
+
+def recolour(figure: Figure, ink: str, paper: str) -> None:
+    """Give the frames, ticks, titles and legends one ink. What was plotted keeps its colours."""
+    figure.set_facecolor(paper)
+    for axes in figure.findobj(Axes):
+        axes.set_facecolor(paper)
+        axes.tick_params(which="both", color=(ink, 0.4), labelcolor=ink, labelsize=FONT_SIZE)
+        axes.tick_params(which="both", grid_color=ink, grid_alpha=0.12)
+        for spine in axes.spines.values():
+            spine.set_edgecolor((ink, 0.4))
+        axes.title.set(color=ink, fontsize=FONT_SIZE + 1)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.label.set(color=ink, fontsize=FONT_SIZE)
+            axis.get_offset_text().set(color=ink, fontsize=FONT_SIZE)
+    for legend in filter(None, [*figure.legends, *(axes.get_legend() for axes in figure.axes)]):
+        legend.set_frame_on(False)
+        for text in (*legend.get_texts(), legend.get_title()):
+            text.set(color=ink, fontsize=FONT_SIZE)
+    for text in figure.texts:
+        text.set_color(ink)
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    """Write PNG or SVG, as the extension says. This leaves the figure black on white."""
+    suffix = path.suffix.lower()
+    if suffix not in FIGURE_SUFFIXES:
+        raise ValueError(f"cannot write a plot to {path.name}: end the name in .png or .svg")
+    recolour(figure, "#202124", "#ffffff")
+    with atomic_write(path) as stream:
+        figure.savefig(stream, format=suffix[1:], dpi=200)

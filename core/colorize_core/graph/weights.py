@@ -1,0 +1,99 @@
+"""Graphs of points: each is joined to its nearest neighbours, so memory grows in line with them."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.neighbors import NearestNeighbors
+from sklearn.utils import check_array, gen_batches
+
+from colorize_core.compute import Array
+from colorize_core.progress import UNWATCHED, Monitor
+
+# Multiplications between two looks at the monitor: well under a second's work.
+BATCH_WORK = 2 * 10**9
+# A narrow Gaussian may weaken a link, but must not underflow and cut it.
+WEAKEST_LINK = 1e-8
+
+
+def neighbour_graph(X: Any, k: int, monitor: Monitor = UNWATCHED) -> sparse.csr_array:
+    """(N, N) weights: 1 where either row of X is among the other's `k` nearest."""
+    return Neighbours(X, k).graph(monitor)
+
+
+def gaussian_graph(
+    X: Any, k: int, width: float = 1.0, monitor: Monitor = UNWATCHED
+) -> sparse.csr_array:
+    """The links of `neighbour_graph`, weighted by exp(-(distance / (width * reach))^2).
+
+    A point's reach is the distance to its `k`-th neighbour. A link takes the larger of its two
+    ends' weights.
+    """
+    return Neighbours(X, k, width).graph(monitor)
+
+
+class Neighbours:
+    """Links among the rows of X, dense or sparse, and from new points to them.
+
+    `k` is cut to the number of other points. With no `width`, every link has weight 1.
+    """
+
+    def __init__(self, X: Any, k: int, width: float | None = None) -> None:
+        if not isinstance(k, Integral) or k < 1:
+            raise ValueError(f"the number of neighbours must be a whole number from 1, not {k!r}")
+        if width is not None and not width > 0:
+            raise ValueError(f"width must be above 0, not {width}")
+        X = check_array(X, accept_sparse="csr", dtype=np.float64)
+        self._k, self._width = int(k), width
+        self._centre = None if sparse.issparse(X) else np.median(X, axis=0)
+        self._scale = float(abs(X if self._centre is None else X - self._centre).max()) or 1.0
+        self._points = self._standardised(X)
+        self._index = NearestNeighbors().fit(self._points)
+
+    def graph(self, monitor: Monitor = UNWATCHED) -> sparse.csr_array:
+        """(N, N) symmetric weights with a zero diagonal."""
+        count = self._points.shape[0]
+        distances, nearest = self._search(self._points, self._k + 1, monitor)
+        # Among more than k copies of a point, the search may not return the point itself.
+        itself = nearest == np.arange(count)[:, None]
+        itself[~itself.any(axis=1), -1] = True
+        links = self._links(*(found[~itself].reshape(count, -1) for found in (distances, nearest)))
+        return links.maximum(links.T)
+
+    def links_from(self, X: Any) -> sparse.csr_array:
+        """(n, N) weights from each new point to its nearest."""
+        return self._links(*self._search(self._standardised(X), self._k, UNWATCHED))
+
+    def _standardised(self, X: Any) -> Any:
+        """Rounding to single precision makes ties fall the same way in any unit of measurement."""
+        if self._centre is None:
+            points = sparse.csr_array(X, dtype=np.float64, copy=True)
+            points.data /= self._scale
+            return points.astype(np.float32)
+        points = (X.toarray() if sparse.issparse(X) else X) - self._centre
+        points /= self._scale
+        return points.astype(np.float32)
+
+    def _search(self, points: Any, k: int, monitor: Monitor) -> tuple[Array, Array]:
+        known, features = self._points.shape
+        count = points.shape[0]
+        found = []
+        for batch in gen_batches(count, max(256, BATCH_WORK // (known * max(features, 16)))):
+            monitor.report(batch.start / count)
+            found.append(self._index.kneighbors(points[batch], min(k, known)))
+        distances, nearest = zip(*found, strict=True)
+        return np.vstack(distances, dtype=np.float64), np.vstack(nearest)
+
+    def _links(self, distances: Array, nearest: Array) -> sparse.csr_array:
+        weights = np.ones(nearest.shape)
+        if self._width is not None:
+            reach = distances[:, -1:]
+            relative = np.divide(distances, reach, out=np.zeros(nearest.shape), where=reach > 0)
+            weights = np.maximum(np.exp(-((relative / self._width) ** 2)), WEAKEST_LINK)
+        count, k = nearest.shape
+        rows = np.repeat(np.arange(count, dtype=np.int32), k)
+        return sparse.csr_array(
+            (weights.ravel(), (rows, nearest.ravel().astype(np.int32))),
+            shape=(count, self._points.shape[0]),
+        )
