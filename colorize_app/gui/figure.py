@@ -7,7 +7,10 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from colorize_app.gui import dialogs
 from colorize_app.model.plots import new_figure, recolour, save_figure
+
+PLOT_KINDS = {"PNG picture": (".png",), "SVG drawing": (".svg",)}
 
 
 class FigureView(QWidget):
@@ -35,6 +38,14 @@ class FigureView(QWidget):
             save_figure(self.figure, path)
         finally:
             self.redraw()
+
+    def ask_to_export(self, name: str) -> None:
+        """Let the user choose a file, which is offered as `name`, and export to it."""
+        if path := dialogs.choose_destination(self, "Export the plot", PLOT_KINDS, name):
+            try:
+                self.export(path)
+            except (OSError, ValueError) as error:
+                dialogs.show_error(self, "Could not export the plot", str(error))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
