@@ -1,0 +1,48 @@
+"""What the commands that take a dataset have in common."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Group, Parameter
+
+from colorize_app.cli.progress import progress_bar
+from colorize_core.files.datasets.layout import Layout
+from colorize_core.subspace.options import LabelSettings
+
+if TYPE_CHECKING:
+    from colorize_core.files.datasets import Dataset
+
+LayoutFlags = Annotated[
+    Layout | None, Parameter(name="*", negative="", group=Group("Reading the dataset", sort_key=2))
+]
+MethodFlags = Annotated[
+    LabelSettings | None, Parameter(name="*", negative="", group=Group("Labelling", sort_key=1))
+]
+
+
+def read_dataset(path: Path, layout: Layout | None) -> "Dataset":
+    """Load with a progress bar, and pass on what the reader had to decide."""
+    from colorize_core.files.datasets import load_dataset
+
+    with progress_bar(f"Reading {path.name}") as monitor:
+        dataset = load_dataset(path, layout or Layout(), monitor)
+    if dataset.notes:
+        flags = [
+            f"--{option} {shlex.quote(choice.chosen)}"
+            for option, choice in dataset.choices.items()
+            if choice.chosen and len(choice.values) > 1
+        ]
+        remark(*dataset.notes, *([f"Read as with {' '.join(flags)}"] if flags else []))
+    return dataset
+
+
+def remark(*lines: str) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+def require_labels(dataset: "Dataset", path: Path) -> None:
+    if not dataset.classes:
+        raise ValueError(f"found no labels in {path.name}; say where they are with --labels")

@@ -1,0 +1,114 @@
+"""`colorize evaluate`"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from colorize_app.cli.dataset import LayoutFlags, MethodFlags, read_dataset, remark, require_labels
+from colorize_app.cli.progress import progress_bar
+from colorize_core.subspace.options import LabelSettings
+
+
+def evaluate(
+    dataset: Path,
+    /,
+    *,
+    per_class: int = 3,
+    trials: int = 10,
+    seed: int = 0,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    as_json: Annotated[bool, Parameter(name="--json", negative="")] = False,
+    settings: MethodFlags = None,
+    layout: LayoutFlags = None,
+) -> None:
+    """Hide all but a few of a dataset's labels, and measure how many a method gets back.
+
+    Parameters
+    ----------
+    dataset
+        A MATLAB or NumPy file, a table, or a folder or zip file of pictures.
+    per_class
+        How many random labels of each class the method sees.
+    trials
+        How many draws of labels to average over.
+    seed
+        Decides the draws.
+    jobs
+        How many trials run at once; -1 is one for each core.
+    cluster
+        Send the trials to the Dask scheduler at this address, or start a 'local' cluster.
+    as_json
+        Print JSON, in which "accuracy" is the mean percentage of hidden labels got right.
+    """
+    from colorize_core.subspace.methods import Labeller
+
+    from colorize_core.subspace import trials as measuring
+
+    if jobs == 0:
+        raise ValueError("--jobs must be at least 1, or -1 for every core")
+    settings = settings or LabelSettings()
+    loaded = read_dataset(dataset, layout)
+    require_labels(loaded, dataset)
+    if len(loaded.classes) == 1:
+        raise ValueError(f"{dataset.name} has a single class, so there is nothing to tell apart")
+    with _trials_on(cluster), progress_bar("Trials") as monitor:
+        result = measuring.evaluate(
+            Labeller(loaded.features),
+            loaded.labels,
+            settings,
+            per_class=per_class,
+            trials=trials,
+            seed=seed,
+            jobs=jobs or (-1 if cluster else None),
+            monitor=monitor,
+        )
+
+    chosen = Counter(trial.method for trial in result.trials)
+    if settings.method == "auto":
+        tally = ", ".join(f"{method} in {count}" for method, count in chosen.most_common())
+        remark(f"auto chose {tally} of {trials} trials.")
+    if unreached := max(trial.unreached for trial in result.trials):
+        remark(f"Up to {unreached:,} samples were left unlabelled, and count as wrong.")
+    report = {
+        "accuracy": result.accuracy,
+        "deviation": result.deviation,
+        "accuracies": [trial.accuracy for trial in result.trials],
+        "by_round": result.by_round.mean(axis=0).tolist(),
+        "method": settings.method,
+        "chosen": chosen,
+        "per_class": per_class,
+        "trials": trials,
+        "seed": seed,
+        "samples": len(loaded),
+        "features": loaded.features.shape[1],
+        "classes": len(loaded.classes),
+    }
+    print(json.dumps(report) if as_json else _SUMMARY.format_map(report))
+
+
+_SUMMARY = (
+    "{method}: {accuracy:.2f}% right, deviation {deviation:.2f}, over {trials} trials\n"
+    "{samples:,} samples, {features:,} features, {classes} classes, {per_class} labelled in each"
+)
+
+
+@contextmanager
+def _trials_on(cluster: str | None) -> Iterator[None]:
+    if cluster is None:
+        yield
+        return
+    from joblib import parallel_config
+
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError("--cluster needs Dask: install Colorize's 'cluster' extra") from None
+    client = Client(dashboard_address=None) if cluster == "local" else Client(cluster)
+    with client, parallel_config(backend="dask"):
+        yield

@@ -1,0 +1,60 @@
+"""`colorize label`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from colorize_app.cli.dataset import LayoutFlags, MethodFlags, read_dataset, remark, require_labels
+from colorize_app.cli.progress import progress_bar
+from colorize_core.subspace.options import LabelSettings
+
+
+def label(
+    dataset: Path,
+    /,
+    *,
+    output: Annotated[list[Path], Parameter(alias="-o", negative="")],
+    per_class: int | None = None,
+    seed: int = 0,
+    settings: MethodFlags = None,
+    layout: LayoutFlags = None,
+) -> None:
+    """Label a dataset's unlabelled samples.
+
+    Parameters
+    ----------
+    dataset
+        A MATLAB or NumPy file, a table, a folder or zip file of pictures, or saved labels.
+    output
+        A .csv, .tsv or .xlsx file for the labels, or a .npz or .mat file for the matrices.
+        May be repeated.
+    per_class
+        Keep only this many random labels of each class, and predict the rest.
+    seed
+        Decides which labels --per-class keeps.
+    """
+    from colorize_core.subspace.methods import Labeller
+
+    from colorize_core.files.datasets import exports
+    from colorize_core.subspace.trials import draw_labels
+
+    for path in output:
+        exports.require_suffix(path, exports.TABLE_SUFFIXES + exports.MATRIX_SUFFIXES)
+        if not path.parent.is_dir():
+            raise OSError(f"cannot write {path}: there is no such folder")
+        if path.exists() and dataset.exists() and path.samefile(dataset):
+            raise ValueError(f"{path} is the dataset itself; choose another output")
+    loaded = read_dataset(dataset, layout)
+    require_labels(loaded, dataset)
+    given = loaded.labels if per_class is None else draw_labels(loaded.labels, per_class, seed)
+    with progress_bar("Labelling") as monitor:
+        result = Labeller(loaded.features).label(given, settings or LabelSettings(), monitor)
+    for path in output:
+        exports.write_labelling(path, result, loaded.names, loaded.classes)
+
+    remark(*result.notes)
+    unknown = int((given < 0).sum())
+    if not unknown:
+        remark("Every sample had a label already. --per-class hides some, to try a method.")
+    print(f"Labelled {unknown - result.unreached:,} of {len(loaded):,} samples by {result.method}.")

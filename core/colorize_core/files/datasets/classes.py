@@ -1,0 +1,77 @@
+"""From labels as people write them to class numbers."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from colorize_core.compute import Array
+from colorize_core.files.datasets.layout import Reading, listed
+
+BLANKS = frozenset({"", "?", "-", "\N{EN DASH}", "\N{EM DASH}", "nan", "na", "n/a", "#n/a", "null"})
+UNKNOWN = BLANKS | {"unknown", "unlabelled", "unlabeled"}
+# What a column or variable of classes tends to be called, the surest first.
+LABEL_WORDS = (
+    ("label", "labels", "class", "classes", "target", "targets", "gnd"),
+    ("category", "species", "variety", "digit", "diagnosis", "outcome"),
+)
+
+
+def natural_order(text: str) -> list[tuple[int, str]]:
+    """A sort key under which s2 comes before s10."""
+    return [
+        (int(digits or 0), word.casefold()) for digits, word in re.findall(r"(\d+)|(\D+)", text)
+    ]
+
+
+def words(name: str) -> list[str]:
+    """The words of a name such as 'Class label', 'y_train' or 'sampleID', in lower case."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def spelling(label: object) -> str:
+    """One spelling for 3, 3.0 and ' 3 ', and for a letter and its accent in either form."""
+    text = " ".join(unicodedata.normalize("NFC", "" if label is None else str(label)).split())
+    if re.fullmatch(r"[-+]?\d+[.,]0*|[-+]?\d\.\d+e[-+]\d\d", text):
+        number = float(text.replace(",", "."))
+        return str(int(number)) if number.is_integer() else text
+    return text
+
+
+def looks_like_classes(values: Array) -> bool:
+    """Whether numbers are whole, and repeat as class numbers would."""
+    known = values[np.isfinite(values)]
+    return bool((known == np.round(known)).all()) and 2 <= len(np.unique(known)) <= len(values) / 2
+
+
+def encode_classes(labels: Sequence[object], reading: Reading) -> tuple[Array, tuple[str, ...]]:
+    """Each label's index into the sorted class names, -1 if unknown, and those names."""
+    spellings = {label: spelling(label) for label in dict.fromkeys(map(_text, labels))}
+    texts = [spellings[_text(label)] for label in labels]
+    unknown = UNKNOWN | {spelling(reading.layout.unknown).casefold()}
+    counts = Counter(text for text in texts if text.casefold() not in unknown)
+    if counts.keys() - {"+1", "1"} != {"-1"}:  # -1 marks the unknown, unless the classes are ±1
+        del counts["-1"]
+    merged = _merge_letter_case(counts, reading)
+    classes = sorted(set(merged.values()), key=lambda name: (natural_order(name), name))
+    index = {name: code for code, name in enumerate(classes)}
+    codes = [index[merged[text]] if text in merged else -1 for text in texts]
+    return np.array(codes, np.intp), tuple(classes)
+
+
+def _text(label: object) -> str:
+    return "" if label is None else str(label)
+
+
+def _merge_letter_case(counts: Counter[str], reading: Reading) -> dict[str, str]:
+    """'Cat' and 'cat' are one class, in its commonest spelling. 'A' and 'a' are two."""
+    commonest: dict[str, str] = {}
+    merged = {
+        name: commonest.setdefault(name.casefold() if len(name) > 2 else name, name)
+        for name, _ in counts.most_common()
+    }
+    if respelled := [name for name in merged if merged[name] != name]:
+        reading.notes.append(f"Joined to a class in another letter case: {listed(respelled)}.")
+    return merged

@@ -1,0 +1,224 @@
+"""CSV, TSV and XLSX: finding the table among titles and notes, and each column's part in it."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from colorize_core.compute import Array
+from colorize_core.files.datasets.cells import Grid, read_grid
+from colorize_core.files.datasets.classes import LABEL_WORDS, UNKNOWN, looks_like_classes, words
+from colorize_core.files.datasets.dataset import Dataset, assemble
+from colorize_core.files.datasets.layout import NONE, Reading, listed, match
+from colorize_core.files.datasets.numbers import choose_decimal, parse_column
+from colorize_core.files.datasets.shapes import picture_shape
+from colorize_core.progress import Monitor
+
+NAME_WORDS = {"id", "name", "file", "filename", "path", "index", "sample", "unnamed"}
+SUMMARY_WORDS = {"total", "totals", "sum", "subtotal", "grand total", "average"}
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    heading: str
+    cells: Array
+    values: Array
+    is_text: Array
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(np.count_nonzero(~np.isnan(self.values)) > self.is_text.sum())
+
+    @property
+    def is_distinct(self) -> bool:
+        """Whether every sample has a value of its own, as with names."""
+        texts = set(self.cells.tolist())
+        return len(texts) == len(self.cells) and not texts & UNKNOWN
+
+
+def read(path: Path, reading: Reading, monitor: Monitor) -> Dataset:
+    grid = read_grid(path, reading, monitor.part(0, 0.6))
+    lines, columns = _find_table(grid, reading, monitor.part(0.6, 1))
+    for heading in reading.layout.ignore:
+        del columns[match("ignore", heading, list(columns))]
+    labels = columns.pop(_choose_labels(columns, reading), None)
+    names = columns.pop(_choose_names(columns, reading), None)
+    features = _features(columns, lines, reading)
+    dataset = assemble(
+        reading,
+        features,
+        labels.cells.tolist() if labels else None,
+        names.cells.tolist() if names else None,
+    )
+    return replace(dataset, image_shape=picture_shape(dataset.features))
+
+
+def _find_table(grid: Grid, reading: Reading, monitor: Monitor) -> tuple[Array, dict[str, Column]]:
+    """The samples' line numbers, and the columns under their headings."""
+    decimal = choose_decimal(grid.cells, grid.separator, reading)
+    values = np.empty(grid.cells.shape, order="F")
+    is_text = np.empty(grid.cells.shape, bool, order="F")
+    for at, cells in enumerate(grid.cells.T):
+        monitor.report(at / values.shape[1])
+        values[:1, at], is_text[:1, at] = parse_column(cells[:1], decimal)  # so the rest is quick
+        values[1:, at], is_text[1:, at] = parse_column(cells[1:], decimal)
+    is_number = ~np.isnan(values)
+    numeric = is_number.sum(axis=0) >= np.maximum(is_text.sum(axis=0), 1)
+    if not numeric.any():
+        raise ValueError("it has no column of numbers")
+
+    header = _find_header(grid, is_text[:, numeric], is_number[:, numeric], reading)
+    rows = _sample_rows(grid, header, is_number[:, numeric].any(axis=1), reading)
+    headings = [""] * values.shape[1] if header is None else _headings(grid, header, rows)
+    _require_even_rows(grid, header, rows)
+    # A slice takes no copy, and most tables have nothing between their samples.
+    body = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
+    columns: dict[str, Column] = {}
+    for at, heading in enumerate(headings):
+        column = Column(heading, grid.cells[body, at], values[body, at], is_text[body, at])
+        if heading or (column.cells != "").any():
+            taken = not heading or heading in columns or heading == NONE
+            columns[f"column {at + 1}" if taken else heading] = column
+    return grid.lines[rows], columns
+
+
+def _find_header(grid: Grid, is_text: Array, is_number: Array, reading: Reading) -> int | None:
+    """The fullest row that stands above the numbers and names them, if there is one."""
+    top = grid.cells[:50]
+    filled = (top != "").sum(axis=1)
+    is_data = (is_number.sum(axis=1) > is_text.sum(axis=1))[:50] & (filled >= np.median(filled))
+    first = int(is_data.argmax())
+    header = int(filled[:first].argmax()) if first else 0
+    present = first > 0 and is_text[header].mean() > 0.5 and filled[header] > 1
+    if not present and _heads_with_numbers(top[first].tolist(), top[first + 1 :]):
+        header, present = first, True
+    chosen = reading.choose("header", ["yes", "no"], ["yes" if present else "no"])
+    return header if chosen == "yes" else None
+
+
+def _heads_with_numbers(row: list[str], below: Array) -> bool:
+    """Headings may be numbers themselves: 0, 1, 2 from pandas, or wavelengths before 'class'."""
+    digits = [int(cell) for cell in row if cell.isdecimal()]
+    counts_up = len(digits) > 2 and digits == list(range(len(digits)))
+    return counts_up or any(
+        cell.casefold() in {*LABEL_WORDS[0], *LABEL_WORDS[1], "id"} and cell not in below[:, at]
+        for at, cell in enumerate(row)
+    )
+
+
+def _sample_rows(grid: Grid, header: int | None, has_number: Array, reading: Reading) -> Array:
+    """Leaves out titles, comments, repeated headings and totals."""
+    start = 0 if header is None else header + 1
+    leading = grid.cells[np.arange(len(grid.cells)), (grid.cells[:, :8] != "").argmax(axis=1)]
+    is_summary = [cell.casefold().rstrip(":") in SUMMARY_WORDS for cell in leading.tolist()]
+    is_sample = has_number & ~(np.array(is_summary) & (sum(is_summary) < 3))
+    if header is not None and not has_number[header]:
+        is_sample &= ~np.strings.startswith(leading, "# ")
+    if skipped := grid.lines[start:][~is_sample[start:]].tolist():
+        shown = ", ".join(map(str, skipped[:8])) + (" and more" if skipped[8:] else "")
+        reading.notes.append(f"Lines that hold no sample, and were skipped: {shown}.")
+    rows = start + np.flatnonzero(is_sample[start:])
+    if not len(rows):
+        raise ValueError("it has headings but no samples")
+    return rows
+
+
+def _headings(grid: Grid, header: int, rows: Array) -> list[str]:
+    headings = [" ".join(cell.split()) for cell in grid.cells[header].tolist()]
+    headings[0] = headings[0].removeprefix("#").strip()  # as numpy.savetxt writes them
+    if grid.separator == " " and not headings[0] and grid.lengths[header] > grid.lengths[rows[0]]:
+        return [*headings[1:], ""]
+    lacks_one = grid.separator and (grid.lengths[rows] == grid.lengths[header] + 1).all()
+    if lacks_one and (grid.cells[rows, grid.lengths[header]] != "").any():
+        return ["", *headings[:-1]]  # R writes no heading over its row names
+    return headings
+
+
+def _require_even_rows(grid: Grid, header: int | None, rows: Array) -> None:
+    """A stray or a lost separator would shift a row's values into the wrong columns."""
+    if not grid.separator:
+        return
+    lengths = grid.lengths[rows]
+    usual = Counter(lengths.tolist()).most_common(1)[0][0]
+    width = max(usual, 0 if header is None else grid.lengths[header])
+    too_long = (grid.cells[rows, width:] != "").any(axis=1) & (header is not None)
+    # Only the last cell, where an unknown label would be, may be left off.
+    too_short = (grid.cells[rows, : max(usual - 1, 0)] != "").any(axis=0).nonzero()[0]
+    uneven = too_long | (lengths <= too_short.max(initial=0))
+    if uneven.any():
+        row = rows[uneven.argmax()]
+        raise ValueError(f"line {grid.lines[row]} has {grid.lengths[row]} cells, not {width}")
+
+
+def _choose_labels(columns: dict[str, Column], reading: Reading) -> str:
+    question = "several columns could hold the labels"
+    likely = _likely_labels(columns) or [NONE]
+    chosen = reading.choose("labels", [*columns, NONE], likely, question)
+    is_guess = reading.layout.labels is None and not set(words(chosen)) & {*LABEL_WORDS[0]}
+    if is_guess and chosen != NONE:
+        reading.notes.append(f"Took the labels from {chosen!r}.")
+    return chosen
+
+
+def _likely_labels(columns: dict[str, Column]) -> list[str]:
+    """The best candidates: by heading, then text that repeats, then whole numbers that do."""
+    for known in LABEL_WORDS:
+        if exact := [key for key in columns if key.casefold() in known]:
+            return exact
+    text = [
+        key
+        for key, column in columns.items()
+        if not column.is_numeric and column.is_text.any() and not column.is_distinct
+    ]
+    keys = [key for key in columns if not _counts_rows(columns[key])]
+    whole = [key for key in keys if looks_like_classes(columns[key].values)]
+    for likely in (
+        [key for key in text + whole if set(words(key)) & {*LABEL_WORDS[0], *LABEL_WORDS[1]}],
+        [key for key in text if not set(words(key)) & {"date", "time", "notes", "comment"}],
+        [key for key in whole if key.casefold() == "y"],
+    ):
+        if likely:
+            return likely
+    return [key for key in whole if key in (keys[0], keys[-1])]
+
+
+def _counts_rows(column: Column) -> bool:
+    return len(column.values) > 3 and bool((np.diff(column.values) == 1).all())
+
+
+def _choose_names(columns: dict[str, Column], reading: Reading) -> str:
+    def is_headed_as_names(column: Column) -> bool:
+        heading = [word for word in words(column.heading) if word not in ("0", "no", "number")]
+        return bool(heading) and heading[-1] in NAME_WORDS
+
+    first = next(iter(columns.values()), None)
+    identifiers = [
+        key
+        for key, column in columns.items()
+        if is_headed_as_names(column) or (column is first and _counts_rows(column))
+    ]
+    text = [key for key, column in columns.items() if not column.is_numeric and column.is_distinct]
+    likely = sorted(identifiers + text, key=lambda key: columns[key].is_numeric)
+    chosen = reading.choose("names", [*columns, NONE], likely[:1] or [NONE])
+    if reading.layout.names is None and (spare := [k for k in identifiers if k != chosen]):
+        reading.notes.append(f"Left out, as they only identify the samples: {listed(spare)}.")
+        for key in spare:
+            del columns[key]
+    return chosen
+
+
+def _features(columns: dict[str, Column], lines: Array, reading: Reading) -> Array:
+    numeric = {key: column for key, column in columns.items() if column.is_numeric}
+    if not numeric:
+        raise ValueError("it has no column of numbers besides its names and labels")
+    if unused := [key for key in columns if key not in numeric]:
+        reading.notes.append(f"Columns that hold no numbers, and were left out: {listed(unused)}.")
+    for key, column in numeric.items():
+        if column.is_text.any():
+            row = column.is_text.argmax()
+            raise ValueError(
+                f"line {lines[row]} has {column.cells[row]!r} where {key!r} needs a number; "
+                "mend it, or leave the column out with --ignore"
+            )
+    return np.column_stack([column.values for column in numeric.values()])
