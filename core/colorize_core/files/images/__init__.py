@@ -1,0 +1,22 @@
+"""Picture files in and out, looking as they do in a colour-managed viewer."""
+
+from colorize_core.files.images.picture import Picture
+from colorize_core.files.images.reading import (
+    READ_SUFFIXES,
+    decode_picture,
+    read_layer,
+    read_picture,
+)
+from colorize_core.files.images.samples import PIXEL_LIMIT
+from colorize_core.files.images.writing import WRITE_SUFFIXES, write_picture
+
+__all__ = [
+    "PIXEL_LIMIT",
+    "READ_SUFFIXES",
+    "WRITE_SUFFIXES",
+    "Picture",
+    "decode_picture",
+    "read_layer",
+    "read_picture",
+    "write_picture",
+]

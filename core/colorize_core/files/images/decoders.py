@@ -1,0 +1,115 @@
+"""Decoding every format but TIFF. Pillow reads the headers, and the pixels where it loses no bits."""
+
+from collections.abc import Callable
+from typing import BinaryIO
+
+import imagecodecs
+import numpy as np
+import pi_heif
+from PIL import ExifTags, Image
+
+from colorize_core.compute import Array
+from colorize_core.files.images import metadata, profiles
+from colorize_core.files.images.samples import Samples, Space, require_size, widened
+
+# Pillow knows more, but some of its readers run other programs.
+PILLOW_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "AVIF", "PPM", "JPEG2000", "TIFF", "PSD")
+# Pillow's own limit warns at 89 megapixels; `require_size` takes its place.
+Image.MAX_IMAGE_PIXELS = None
+
+
+def decode_with_pillow(stream: BinaryIO) -> Samples:
+    image = Image.open(stream, formats=PILLOW_FORMATS)
+    require_size(*image.size)
+    notes = ()
+    if image.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(image, "is_animated", False):
+        notes = ("This file is an animation; its first frame was opened.",)
+    values = np.atleast_3d(_PIXEL_READERS.get(image.format, _pixels)(image, stream))
+    space: Space = "cmyk" if image.mode == "CMYK" else "gray" if values.shape[2] < 3 else "rgb"
+    # The PNG plugin's own method would decode the pixels a second time.
+    exif = Image.Image.getexif(image)
+    return Samples(
+        values,
+        space,
+        image.info.get("icc_profile") or _png_profile(image, space),
+        exif.get(ExifTags.Base.Orientation, 1),
+        metadata.plausible_dpi(image.info.get("dpi")) or metadata.exif_dpi(exif),
+        metadata.capture_date(exif, image.info.get("xmp")),
+        notes,
+    )
+
+
+def decode_heic(stream: BinaryIO) -> Samples:
+    """libheif turns the picture upright itself, and the EXIF orientation only repeats that."""
+    file = pi_heif.open_heif(stream, convert_hdr_to_8bit=False, hdr_to_16bit=False)
+    require_size(*file.size)
+    values = np.atleast_3d(widened(np.array(file), 2 ** file.info["bit_depth"] - 1))
+    exif = Image.Exif()
+    exif.load(file.info.get("exif") or b"")
+    return Samples(
+        values,
+        "gray" if values.shape[2] < 3 else "rgb",
+        file.info.get("icc_profile"),
+        dpi=metadata.exif_dpi(exif),
+        captured=metadata.capture_date(exif, file.info.get("xmp")),
+        notes=(f"This file holds {len(file)} pictures; the main one was opened.",)
+        if len(file) > 1
+        else (),
+    )
+
+
+def _pixels(image: Image.Image, stream: BinaryIO) -> Array:
+    if image.mode.startswith("I"):
+        return widened(np.asarray(image), 65535)
+    if image.mode not in ("L", "LA", "RGB", "RGBA", "CMYK") or "transparency" in image.info:
+        opaque_mode = "L" if image.mode == "1" else "RGB"
+        image = image.convert("RGBA" if image.has_transparency_data else opaque_mode)
+    return np.asarray(image)
+
+
+def _png_pixels(image: Image.Image, stream: BinaryIO) -> Array:
+    stream.seek(0)
+    data = stream.read()
+    if "exif" not in image.info and b"eXIf" in data:
+        image.load()  # finds the metadata that follows the pixels
+    return imagecodecs.png_decode(data)
+
+
+def _avif_pixels(image: Image.Image, stream: BinaryIO) -> Array:
+    stream.seek(0)
+    data = stream.read()
+    depth_flags = data[data.index(b"av1C") + 6]
+    if not depth_flags & 0x40:
+        return _pixels(image, stream)
+    return widened(imagecodecs.avif_decode(data, 0), 4095 if depth_flags & 0x20 else 1023)
+
+
+def _pnm_pixels(image: Image.Image, stream: BinaryIO) -> Array:
+    codec, _, offset, arguments = getattr(image, "tile", [])[0]
+    if codec != "ppm":
+        return _pixels(image, stream)
+    brightest = arguments[-1]
+    stream.seek(offset)
+    shape = image.height, image.width, len(image.getbands())
+    values = np.frombuffer(stream.read(), ">u2" if brightest > 255 else "u1", np.prod(shape))
+    return widened(values.reshape(shape), brightest)
+
+
+_PIXEL_READERS: dict[str | None, Callable[[Image.Image, BinaryIO], Array]] = {
+    "PNG": _png_pixels,
+    "AVIF": _avif_pixels,
+    "PPM": _pnm_pixels,
+}
+
+
+def _png_profile(image: Image.Image, space: Space) -> bytes | None:
+    """What a PNG's gAMA and cHRM chunks describe. Many programs write 1 / 2.2 to mean sRGB."""
+    gamma = image.info.get("gamma")
+    if not gamma or "srgb" in image.info:
+        return None
+    chromaticity = image.info.get("chromaticity", profiles.SRGB_CHROMATICITY)
+    if abs(gamma - 1 / 2.2) < 0.01 and (
+        space == "gray" or np.allclose(chromaticity, profiles.SRGB_CHROMATICITY, atol=0.01)
+    ):
+        return None
+    return profiles.gamma_profile(space, 1 / gamma, chromaticity)

@@ -1,0 +1,124 @@
+"""Opening a picture or a stroke layer. A file's contents decide its format, not its name."""
+
+import io
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from PIL import UnidentifiedImageError
+
+from colorize_core.compute import Array
+from colorize_core.files.images import decoders, profiles, tiff
+from colorize_core.files.images.picture import Picture, over_white
+from colorize_core.files.images.samples import Refused, Samples, as_rgb
+from colorize_core.image.yuv import white
+
+READ_SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".webp", ".heic", ".heif", ".avif"),
+    *(".bmp", ".gif", ".jp2", ".psd", ".pbm", ".pgm", ".ppm", ".pnm"),
+)
+# For each EXIF orientation: whether to swap the axes, then the step along rows and columns.
+TURNS = {
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
+}
+
+# With no handler, these would print their remarks on odd files. What matters is raised.
+for _library in ("tifffile", "imagecodecs", "PIL"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
+
+
+def read_picture(path: Path) -> Picture:
+    """Raises ValueError or OSError, with a message fit to show."""
+    return _as_shown(_read(path))
+
+
+def decode_picture(data: bytes, name: str) -> Picture:
+    """`read_picture` for a file's contents. Errors call it `name`."""
+    return _as_shown(_decode(io.BytesIO(data), name))
+
+
+def read_layer(path: Path, shape: tuple[int, ...]) -> Array:
+    """(H, W, 4) sRGB and alpha: the strokes for a picture that is shown at `shape`."""
+    samples = _read(path)
+    height, width = samples.values.shape[:2]
+    if (height, width) != shape[:2]:
+        raise ValueError(
+            f"the size of {path} is {width} x {height} pixels,"
+            f" but the image is {shape[1]} x {shape[0]} as it is shown"
+        )
+    if samples.alpha is None:
+        raise ValueError(f"{path} has no transparency, so it is not a layer of strokes")
+    colour = profiles.to_srgb(samples.colour, samples.space, samples.profile)
+    if np.may_share_memory(colour, samples.values) and samples.space == "rgb":
+        return np.ascontiguousarray(samples.values)
+    return np.dstack([as_rgb(colour), samples.alpha])
+
+
+def _read(path: Path) -> Samples:
+    try:
+        with Path(path).open("rb") as stream:
+            return _decode(stream, str(path))
+    except OSError as error:
+        raise OSError(f"cannot read {path}: {error.strerror or error}") from error
+
+
+def _decode(stream: BinaryIO, name: str) -> Samples:
+    head = stream.read(64)
+    stream.seek(0)
+    if head.startswith(tiff.SIGNATURES):
+        decode = tiff.decode_tiff
+    elif head[4:8] == b"ftyp" and b"avif" not in head and head[8:11] in (b"hei", b"mif", b"hev"):
+        decode = decoders.decode_heic
+    else:
+        decode = decoders.decode_with_pillow
+    try:
+        samples = decode(stream)
+    except Refused as error:
+        raise ValueError(f"{name} {error}") from error
+    except UnidentifiedImageError as error:
+        problem = "is not an image of a known kind, or is truncated" if head else "is empty"
+        raise ValueError(f"{name} {problem}") from error
+    except MemoryError:
+        raise
+    except Exception as error:  # decoders meet damage with errors of every class
+        raise ValueError(f"{name} is truncated or damaged ({error})") from error
+    if samples.profile and not profiles.is_usable(samples.profile, samples.space):
+        note = "This file's colour profile is damaged or does not fit it, and was ignored."
+        samples = replace(samples, profile=None, notes=(*samples.notes, note))
+    return _upright(samples)
+
+
+def _upright(samples: Samples) -> Samples:
+    swap, down, across = TURNS.get(samples.orientation, (False, 1, 1))
+    values, dpi = samples.values, samples.dpi
+    if swap:
+        values, dpi = values.swapaxes(0, 1), dpi and (dpi[1], dpi[0])
+    return replace(samples, values=values[::down, ::across], dpi=dpi, orientation=1)
+
+
+def _as_shown(samples: Samples) -> Picture:
+    # Kernels compile again for arrays that are strided or read-only.
+    stored = np.require(samples.colour, requirements="CW")
+    pixels = profiles.to_srgb(stored, samples.space, samples.profile)
+    profile = samples.profile
+    if not (profile and samples.space == "rgb" and profiles.holds_srgb(profile)):
+        profile, stored = None, pixels
+    alpha = samples.alpha
+    if alpha is not None and alpha.min() < white(alpha.dtype):
+        alpha = alpha.copy()
+        pixels = over_white(pixels, alpha)
+    else:
+        alpha = None
+    notes = samples.notes
+    if pixels.dtype == np.uint16 and 0 < pixels.max() < 4096:
+        notes += ("This picture is nearly black: it may hold 12-bit values in a 16-bit file.",)
+    differs = None if stored is pixels else stored
+    return Picture(pixels, alpha, samples.dpi, samples.captured, profile, differs, notes)

@@ -1,0 +1,71 @@
+"""A file's pixels as it stores them: what decoders return and encoders take."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+import numpy as np
+
+from colorize_core.compute import Array
+from colorize_core.image.yuv import from_unit, to_unit
+
+PIXEL_LIMIT = 200_000_000
+
+Space = Literal["gray", "rgb", "cmyk"]
+"""Spelt as Little CMS spells them."""
+CHANNELS: dict[Space, int] = {"gray": 1, "rgb": 3, "cmyk": 4}
+
+
+class Refused(ValueError):
+    """A file that we understand and cannot use. The message continues "the file ..."."""
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """(H, W, channels) uint8, uint16 or float32; a channel beyond those of `space` is alpha."""
+
+    values: Array
+    space: Space = "rgb"
+    profile: bytes | None = None
+    orientation: int = 1
+    dpi: tuple[float, float] | None = None
+    captured: datetime | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def colour(self) -> Array:
+        """(H, W) if grey."""
+        if self.space == "gray":
+            return self.values[..., 0]
+        return self.values[..., : CHANNELS[self.space]]
+
+    @property
+    def alpha(self) -> Array | None:
+        return self.values[..., -1] if self.values.shape[2] > CHANNELS[self.space] else None
+
+
+def require_size(width: int, height: int) -> None:
+    """Decoders call this with the header's size, before they decode anything."""
+    if width * height > PIXEL_LIMIT:
+        raise Refused(
+            f"is {width} x {height} pixels, past the limit of {PIXEL_LIMIT // 10**6} megapixels"
+        )
+
+
+def widened(values: Array, brightest: int) -> Array:
+    """Whole numbers from 0 to `brightest`, spread over all of uint8 or uint16."""
+    dtype = np.uint8 if brightest <= 255 else np.uint16
+    if brightest == np.iinfo(dtype).max:
+        return values.astype(dtype, copy=False)
+    scaled = np.clip(values * np.float32(1 / brightest), 0, 1) * np.iinfo(dtype).max
+    return np.asarray(scaled + 0.5, dtype)
+
+
+def at_depth(values: Array, dtype: np.dtype | type) -> Array:
+    """The same picture in another of the three dtypes."""
+    return values if values.dtype == dtype else from_unit(to_unit(values), np.dtype(dtype))
+
+
+def as_rgb(pixels: Array) -> Array:
+    """(H, W, 3), from that or from (H, W) grey."""
+    return np.dstack([pixels] * 3) if pixels.ndim == 2 else pixels
