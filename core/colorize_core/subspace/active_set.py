@@ -1,0 +1,242 @@
+"""Sparse codes with a squared error, one sample at a time, in memory that grows in line with N.
+
+    minimise  |x_j - c X|^2 / 2 + cost_j sum (1 + gamma Theta_ij) |c_i| + RIDGE |c|^2 / 2
+
+with c_j = 0. `cost_j` is sample j's greatest likeness to another, over `alpha`. Each pass adds the
+worst violators of optimality to a sample's working set, and solves that set exactly.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from colorize_core.compute import Array, in_parallel, kernel
+from colorize_core.progress import UNWATCHED, Monitor
+from colorize_core.subspace.result import UNKNOWN, Sparse
+
+RIDGE = 1e-4
+NEWCOMERS = 30
+MOST_CODES = 96
+MOST_PASSES = 30
+SLACK = 1e-3
+"""A violation smaller than this share of the cost is rounding."""
+BLOCK_ENTRIES = 4_000_000
+LARGEST_GRAM = 4000
+"""Up to this many samples, their likenesses are worked out once and looked up."""
+
+
+class ActiveSet:
+    """Codes for one set of unit-length samples."""
+
+    def __init__(self, samples: Array) -> None:
+        self._samples = samples
+        small = len(samples) <= LARGEST_GRAM
+        self._gram = samples @ samples.T if small else np.empty((0, 0), samples.dtype)
+
+    def solve(
+        self,
+        alpha: float,
+        *,
+        labels: Array | None = None,
+        gamma: float = 0.0,
+        non_negative: bool = False,
+        rows: Array | None = None,
+        passes: int = MOST_PASSES,
+        monitor: Monitor = UNWATCHED,
+    ) -> Sparse:
+        """The codes of all samples, or of `rows`, as rows of a sparse matrix."""
+        count = len(self._samples)
+        rows = np.arange(count) if rows is None else rows
+        labels = np.full(count, UNKNOWN) if labels is None else labels
+        size = min(max(BLOCK_ENTRIES // count, 64), 256)
+
+        def solve_block(first: int) -> Sparse:
+            monitor.report(first / len(rows))
+            block = rows[first : first + size]
+            return self._solve_block(block, labels, alpha, gamma, non_negative, passes)
+
+        return sparse.vstack(in_parallel(solve_block, range(0, len(rows), size)), format="csr")
+
+    def _solve_block(
+        self, rows: Array, labels: Array, alpha: float, gamma: float, positive: bool, passes: int
+    ) -> Sparse:
+        samples, gram = self._samples, self._gram
+        members = np.zeros((len(rows), MOST_CODES), np.int32)
+        weights = np.zeros((len(rows), MOST_CODES), samples.dtype)
+        costs = np.zeros(len(rows))
+        pending = np.arange(len(rows))
+        for _ in range(passes):
+            basis = gram if gram.size else samples
+            left = _residuals(basis, rows[pending], members[pending], weights[pending])
+            slopes = left if gram.size else left @ samples.T
+            terms = labels, alpha, gamma, positive
+            pending = _improve(
+                samples, gram, slopes, rows, pending, members, weights, costs, *terms
+            )
+            if not pending.size:
+                break
+        used = weights != 0
+        bounds = np.concatenate([[0], np.cumsum(used.sum(axis=1))]).astype(np.int32)
+        return sparse.csr_array((weights[used], members[used], bounds), (len(rows), len(samples)))
+
+
+@kernel
+def _residuals(basis: Array, rows: Array, members: Array, weights: Array) -> Array:
+    left = np.empty((len(rows), basis.shape[1]), basis.dtype)
+    for j in range(len(rows)):
+        row, own = left[j], basis[rows[j]]
+        for k in range(len(row)):
+            row[k] = own[k]
+        for slot in range(np.count_nonzero(weights[j])):
+            weight, other = weights[j, slot], basis[members[j, slot]]
+            for k in range(len(row)):
+                row[k] -= weight * other[k]
+    return left
+
+
+@kernel
+def _likeness(samples: Array, gram: Array, i: int, others: Array, out: Array) -> None:
+    for slot, other in enumerate(others):
+        if gram.size:
+            out[slot] = gram[i, other]
+        else:
+            total = samples.dtype.type(0)
+            for k in range(samples.shape[1]):
+                total += samples[i, k] * samples[other, k]
+            out[slot] = total
+
+
+@kernel
+def _improve(
+    samples: Array,
+    gram: Array,
+    slopes: Array,
+    rows: Array,
+    pending: Array,
+    members: Array,
+    weights: Array,
+    costs: Array,
+    labels: Array,
+    alpha: float,
+    gamma: float,
+    positive: bool,
+) -> Array:
+    """One pass over the pending rows. Returns those that changed."""
+    changed = np.zeros(len(pending), np.bool_)
+    for place, j in enumerate(pending):
+        slope, own, held = slopes[place], rows[j], np.count_nonzero(weights[j])
+        slope[own] = 0
+        slope[members[j, :held]] = 0
+        newcomers, worst = _violators(slope, labels, labels[own], costs[j], gamma, positive)
+        if not newcomers.size or held == MOST_CODES:
+            continue
+        if costs[j] == 0:
+            costs[j] = worst / alpha
+        working = np.concatenate((members[j, :held], newcomers))
+        across = (labels[working] != labels[own]) & (labels[working] >= 0) & (labels[own] >= 0)
+        start = np.zeros(len(working))
+        start[:held] = weights[j, :held]
+        cost = costs[j] * (1 + gamma * across)
+        code = _lasso(samples, gram, own, working, start, cost, positive)
+        changed[place] = np.any(code[held:] != 0)
+        kept = np.flatnonzero(code)
+        weights[j] = 0
+        members[j, : len(kept)], weights[j, : len(kept)] = working[kept], code[kept]
+    return pending[changed]
+
+
+@kernel
+def _violators(
+    slope: Array, labels: Array, own: int, cost: float, gamma: float, positive: bool
+) -> tuple[Array, float]:
+    """The samples whose slope most exceeds their cost, and the steepest slope among them."""
+    found, excess = np.zeros(NEWCOMERS, np.int32), np.zeros(NEWCOMERS)
+    floor = cost * (1 + SLACK) + 1e-6
+    bar = floor
+    for i in range(len(slope)):
+        if abs(slope[i]) <= bar:
+            continue
+        value = slope[i] if positive else abs(slope[i])
+        if own >= 0 and labels[i] >= 0 and labels[i] != own:
+            value -= gamma * cost
+        if value > bar:
+            slot = NEWCOMERS - 1
+            while slot > 0 and excess[slot - 1] < value:
+                found[slot], excess[slot] = found[slot - 1], excess[slot - 1]
+                slot -= 1
+            found[slot], excess[slot] = i, value
+            bar = max(floor, excess[-1])
+    return found[: np.count_nonzero(excess)], excess[0]
+
+
+@kernel
+def _lasso(
+    samples: Array, gram: Array, own: int, working: Array, code: Array, cost: Array, positive: bool
+) -> Array:
+    """Solve within the working set by feature-sign search, from a `code` whose zeros come last."""
+    size = len(working)
+    target, sign = np.empty(size), np.sign(code)
+    _likeness(samples, gram, own, working, target)
+    likeness, factor = np.empty((size, size)), np.empty((size, size))
+    active, best = np.arange(size), np.empty(size)
+    count, factored = np.count_nonzero(code), 0
+    for i in range(count):
+        _likeness(samples, gram, working[i], working, likeness[i])
+
+    for _ in range(10 * size):
+        for a in range(count):
+            best[a] = target[active[a]] - sign[active[a]] * cost[active[a]]
+        _solve_active(likeness, active[:count], factor, factored, best)
+        factored = count
+
+        # Walk towards the best point for these signs, and stop where a code first reaches zero.
+        reach, leaver = 1.0, -1
+        for a in range(count):
+            now = code[active[a]]
+            if best[a] * sign[active[a]] < 0 and now / (now - best[a]) < reach:
+                reach, leaver = now / (now - best[a]), a
+        for a in range(count):
+            code[active[a]] += reach * (best[a] - code[active[a]])
+        if leaver >= 0:
+            code[active[leaver]] = sign[active[leaver]] = 0
+            count, factored = count - 1, leaver
+            for a in range(leaver, count):
+                active[a] = active[a + 1]
+            continue
+
+        slope = target.copy()
+        for i in active[:count]:
+            weight, row = code[i], likeness[i]
+            for k in range(size):
+                slope[k] -= weight * row[k]
+        joiner, worst = -1, 0.0
+        for i in range(size):
+            excess = (slope[i] if positive else abs(slope[i])) - cost[i] * (1 + SLACK)
+            if sign[i] == 0 and excess > worst:
+                joiner, worst = i, excess
+        if joiner < 0 or count == MOST_CODES:
+            break
+        _likeness(samples, gram, working[joiner], working, likeness[joiner])
+        active[count], sign[joiner] = joiner, np.sign(slope[joiner])
+        count += 1
+    return code
+
+
+@kernel
+def _solve_active(likeness: Array, active: Array, factor: Array, ready: int, values: Array) -> None:
+    """Extend a Cholesky factor beyond its first `ready` rows, then solve for `values` in place."""
+    count = len(active)
+    for a in range(ready, count):
+        for b in range(a + 1):
+            total = likeness[active[a], active[b]]
+            for k in range(b):
+                total -= factor[a, k] * factor[b, k]
+            factor[a, b] = total / factor[b, b] if b < a else np.sqrt(max(total, 0) + RIDGE)
+    for a in range(count):
+        total = values[a]
+        for k in range(a):
+            total -= factor[a, k] * values[k]
+        values[a] = total / factor[a, a]
+    for a in range(count - 1, -1, -1):
+        value = values[a] = values[a] / factor[a, a]
+        for k in range(a):
+            values[k] -= factor[a, k] * value

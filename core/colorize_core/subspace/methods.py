@@ -1,0 +1,154 @@
+"""One way in to every method of labelling a dataset."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, get_args
+
+import numpy as np
+from scipy import sparse
+
+from colorize_core.compute import Array
+from colorize_core.options import Objective
+from colorize_core.progress import UNWATCHED, Monitor
+from colorize_core.subspace import neighbours, self_taught
+from colorize_core.subspace.auto import auto
+from colorize_core.subspace.hybrid import hybrid, ridge
+from colorize_core.subspace.options import LabelMethod, LabelSettings
+from colorize_core.subspace.result import UNKNOWN, Labelling, Round, Sparse
+from colorize_core.subspace.samples import Samples, checked
+from colorize_core.subspace.spread import one_hot
+from colorize_core.subspace.task import Outcome, Task
+
+DEFAULTS = LabelSettings()
+MEMORY_BUDGET = 4e9
+MOST_SCORES = 50_000_000
+"""Samples times classes."""
+
+_METHODS: dict[LabelMethod, Callable[[Task], Outcome]] = {
+    "auto": auto,
+    "hybrid": hybrid,
+    "s3r": self_taught.s3r,
+    "s2lrr": self_taught.s2lrr,
+    "active": self_taught.active,
+    "sr": partial(self_taught.one_pass, self_taught.s3r),
+    "lrr": partial(self_taught.one_pass, self_taught.s2lrr),
+    "llr": neighbours.llr,
+    "knn": neighbours.knn,
+    "heat": neighbours.heat,
+    "poisson": neighbours.poisson,
+    "ridge": ridge,
+    **{name: partial(neighbours.objective, name) for name in get_args(Objective)},
+}
+# The dense methods' peak memory, in bytes for each pair of samples and for each feature value.
+_BYTES_A_PAIR: dict[LabelMethod, int] = {"s3r": 10, "sr": 10, "s2lrr": 60, "lrr": 60}
+_BYTES_A_VALUE = 120
+
+
+class Labeller:
+    """One dataset, many labellings. Work that no label touches is done once and kept.
+
+    `features` is (samples, features), dense or sparse. Use it from one thread at a time.
+    """
+
+    def __init__(self, features: Any) -> None:
+        self.features = checked(features)
+
+    @cached_property
+    def _samples(self) -> Samples:
+        return Samples(self.features)
+
+    def require_fit(self, method: LabelMethod) -> None:
+        """Raise a ValueError if `method` would need too much memory for this dataset."""
+        count, width = self.features.shape
+        if method in _BYTES_A_PAIR:
+            needed = _BYTES_A_PAIR[method] * count**2 + _BYTES_A_VALUE * count * width
+            if needed > MEMORY_BUDGET:
+                raise ValueError(
+                    f"{method} would need {needed / 1e9:,.1f} GB for {count:,} samples of "
+                    f"{width:,} features, and the limit is {MEMORY_BUDGET / 1e9:g} GB: "
+                    "use hybrid, active or auto"
+                )
+
+    def label(
+        self, given: Array, settings: LabelSettings = DEFAULTS, monitor: Monitor = UNWATCHED
+    ) -> Labelling:
+        """Label every sample from `given`: (N,) whole numbers, with -1 for the unknown."""
+        self.require_fit(settings.method)
+        given = self._checked(given)
+        monitor.report(0)
+        # Numbering classes as they first appear makes ties fall the same way under any names.
+        known = given[given != UNKNOWN]
+        names = known[np.sort(np.unique(known, return_index=True)[1])]
+        order = np.argsort(names)
+        numbers = np.where(given == UNKNOWN, UNKNOWN, order[np.searchsorted(names[order], given)])
+
+        samples = self._samples
+        task = Task(samples, samples.gather(numbers), len(names), settings, monitor)
+        if np.all(task.given == UNKNOWN):
+            raise ValueError("every labelled sample is all zeros, which says nothing of the rest")
+        outcome = _METHODS[settings.method](task) if len(samples) > 1 else _alone(task)
+        monitor.report(1)
+
+        rounds = self._scatter_rounds(outcome.rounds, names, given)
+        scores = samples.scatter(outcome.scores)
+        scores[given != UNKNOWN] = one_hot(numbers[given != UNKNOWN], len(names))
+        return Labelling(
+            method=outcome.chosen or settings.method,
+            notes=(*outcome.notes, *self._notes(rounds[-1].labels, names)),
+            features=self.features,
+            given=given,
+            classes=names[order],
+            scores=scores[:, order],
+            rounds=rounds,
+            codes=samples.scatter_links(outcome.codes, symmetric=False).T.tocsr(),
+            lengths=samples.lengths if outcome.of_directions else np.ones(len(given)),
+        )
+
+    def _checked(self, labels: Array) -> Array:
+        given, count = np.array(labels), self.features.shape[0]
+        if given.shape != (count,):
+            raise ValueError(f"need one label for each of {count:,} samples, not {given.shape}")
+        if given.dtype.kind not in "iu" or given.min() < UNKNOWN:
+            raise ValueError("labels must be whole numbers from 0, or -1 for the unknown")
+        classes = len(np.unique(given[given != UNKNOWN]))
+        if not classes:
+            raise ValueError("no sample has a label: give at least one for each class")
+        if classes * count > MOST_SCORES:
+            raise ValueError(
+                f"{classes:,} classes are too many for {count:,} samples: "
+                f"the limit is {MOST_SCORES // count:,}"
+            )
+        return given.astype(np.int64)
+
+    def _scatter_rounds(self, rounds: list[Round], names: Array, given: Array) -> tuple[Round, ...]:
+        """From distinct samples and class numbers back to the dataset's rows and labels."""
+        samples = self._samples
+        graphs: dict[int, Sparse] = {}
+        scattered = []
+        for step in rounds:
+            if id(step.affinity) not in graphs:
+                graphs[id(step.affinity)] = samples.scatter_links(step.affinity, symmetric=True)
+            predicted = np.r_[UNKNOWN, names][samples.scatter(step.labels + 1)]
+            labels = np.where(given == UNKNOWN, predicted, given)
+            seeds = samples.scatter(step.seeds)
+            scattered.append(Round(labels, seeds, graphs[id(step.affinity)]))
+        return tuple(scattered)
+
+    def _notes(self, labels: Array, names: Array) -> list[str]:
+        missing, seen = labels == UNKNOWN, self._samples.place != UNKNOWN
+        notes = []
+        if len(names) == 1:
+            notes.append("Only one class has labels, so no other can be predicted.")
+        if blank := np.count_nonzero(missing & ~seen):
+            notes.append(f"Left unlabelled, as all their features are zero: {blank:,}.")
+        if cut_off := np.count_nonzero(missing & seen):
+            notes.append(f"Left unlabelled, as nothing links them to a label: {cut_off:,}.")
+        return notes
+
+
+def _alone(task: Task) -> Outcome:
+    """Every sample is a copy of one, which has a label."""
+    nothing = sparse.csr_array((1, 1))
+    only = Outcome.single(one_hot(task.given, task.classes), nothing, nothing, of_directions=True)
+    return replace(only, chosen="knn") if task.settings.method == "auto" else only

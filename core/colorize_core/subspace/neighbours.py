@@ -1,0 +1,100 @@
+"""Methods that make one pass over a graph of nearest neighbours."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.neighbors import NearestNeighbors
+from sklearn.utils import gen_batches
+
+from colorize_core.compute import Array
+from colorize_core.graph.propagation import propagate
+from colorize_core.graph.weights import Neighbours
+from colorize_core.options import Objective
+from colorize_core.subspace.model import affinity
+from colorize_core.subspace.result import UNKNOWN, Sparse
+from colorize_core.subspace.spread import Graph, one_hot, shares
+from colorize_core.subspace.task import Outcome, Task
+
+AFFINE_RIDGE = 1e-3
+POISSON_WIDTH = 0.5
+BATCH_ENTRIES = 4_000_000
+SEARCH_SHARE = 0.7
+
+
+def knn(task: Task) -> Outcome:
+    graph = neighbour_graph(task)
+    return _outcome(task, graph, graph.harmonic(task.given, task.classes, None, task.monitor))
+
+
+def heat(task: Task) -> Outcome:
+    graph = neighbour_graph(task, width=1)
+    return _outcome(task, graph, graph.harmonic(task.given, task.classes, None, task.monitor))
+
+
+def poisson(task: Task) -> Outcome:
+    graph = neighbour_graph(task, POISSON_WIDTH)
+    return _outcome(task, graph, graph.poisson(task.given, task.classes, task.monitor))
+
+
+def llr(task: Task) -> Outcome:
+    """Locally linear reconstruction: each sample as an affine combination of its neighbours."""
+    samples, count = task.samples, task.settings.neighbours
+    codes = samples.remember(("llr", count), lambda: _affine_codes(task))
+    graph = Graph(affinity(codes))
+    scores = shares(graph.harmonic(task.given, task.classes, None, task.monitor))
+    return Outcome.single(scores, graph.weights, codes, of_directions=not samples.is_table)
+
+
+def objective(name: Objective, task: Task) -> Outcome:
+    """One of the objectives that colour photos, with classes in place of colours."""
+    graph = neighbour_graph(task, width=1)
+    reached = np.flatnonzero(graph.reached(task.given))
+    given = task.given[reached]
+    labelled = np.flatnonzero(given != UNKNOWN)
+    scores = np.zeros((len(task.given), task.classes))
+    scores[reached] = propagate(
+        graph.weights[reached][:, reached],
+        labelled,
+        one_hot(given[labelled], task.classes),
+        name,
+        monitor=task.monitor.part(SEARCH_SHARE, 1),
+    )
+    return _outcome(task, graph, scores)
+
+
+def neighbour_graph(task: Task, width: float | None = None) -> Graph:
+    """Links to the nearest neighbours: of weight 1, or Gaussian if there is a `width`."""
+    samples, count = task.samples, task.settings.neighbours
+
+    def build() -> Graph:
+        search = Neighbours(samples.points, count, width)
+        return Graph(search.graph(task.monitor.part(0, SEARCH_SHARE)))
+
+    return samples.remember(("neighbours", count, width), build)
+
+
+def _outcome(task: Task, graph: Graph, scores: Array) -> Outcome:
+    """With no codes of its own, a sample is explained as the mean of its neighbours."""
+    of_directions = not task.samples.is_table
+    return Outcome.single(shares(scores), graph.weights, graph.walk(), of_directions)
+
+
+def _affine_codes(task: Task) -> Sparse:
+    points = task.samples.points
+    count = min(task.settings.neighbours, len(points) - 1)
+    nearest = NearestNeighbors(n_neighbors=count).fit(points)
+    members, weights = np.empty((len(points), count), int), np.empty((len(points), count))
+    size = max(min(BATCH_ENTRIES // (count * max(points.shape[1], count)), 1000), 1)
+    for batch in gen_batches(len(points), size):
+        task.monitor.report(SEARCH_SHARE * batch.start / len(points))
+        found = nearest.kneighbors(points[batch], count + 1, return_distance=False)
+        itself = found == np.arange(batch.start, batch.stop)[:, None]
+        members[batch] = np.take_along_axis(found, np.argsort(itself, stable=True)[:, :count], 1)
+        offsets = points[members[batch]] - points[batch, None]
+        gram = (offsets @ offsets.mT).astype(np.float64)
+        ridge = AFFINE_RIDGE * np.linalg.trace(gram) + 1e-30
+        weights[batch] = np.linalg.solve(
+            gram + ridge[:, None, None] * np.eye(count), np.ones(count)
+        )
+    weights /= weights.sum(axis=1, keepdims=True)
+    bounds = np.arange(0, weights.size + 1, count)
+    return sparse.csr_array((weights.ravel(), members.ravel(), bounds), (len(points),) * 2)

@@ -1,0 +1,44 @@
+"""What every method is given, and what it hands back."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from colorize_core.compute import Array
+from colorize_core.progress import Monitor
+from colorize_core.subspace.options import LabelMethod, LabelSettings
+from colorize_core.subspace.result import Round, Sparse
+from colorize_core.subspace.samples import Samples
+from colorize_core.subspace.spread import winners
+
+
+@dataclass(frozen=True)
+class Task:
+    samples: Samples
+    given: Array
+    """(n,) from 0 to `classes` - 1, or -1."""
+    classes: int
+    settings: LabelSettings
+    monitor: Monitor
+
+    def part(self, start: float, stop: float) -> "Task":
+        """The same task, as a stage of the work."""
+        return replace(self, monitor=self.monitor.part(start, stop))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scores: Array
+    rounds: list[Round]
+    codes: Sparse
+    """Row j explains sample j."""
+    of_directions: bool = True
+    """Whether the codes are for samples of unit length."""
+    chosen: LabelMethod | None = None
+    notes: tuple[str, ...] = ()
+
+    @staticmethod
+    def single(scores: Array, affinity: Sparse, codes: Sparse, of_directions: bool) -> "Outcome":
+        """The outcome of a method that has one round and no seeds."""
+        only = Round(winners(scores), np.zeros(len(scores), bool), affinity)
+        return Outcome(scores, [only], codes, of_directions)
