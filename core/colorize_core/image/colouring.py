@@ -26,6 +26,23 @@ class Region(NamedTuple):
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
+    def within(self, outer: "Region") -> tuple[slice, slice]:
+        """Slices for an array that holds only `outer`."""
+        top, left = self.top - outer.top, self.left - outer.left
+        return slice(top, top + self.shape[0]), slice(left, left + self.shape[1])
+
+    def overlap(self, other: "Region") -> "Region":
+        top, left = max(self.top, other.top), max(self.left, other.left)
+        bottom, right = min(self.bottom, other.bottom), min(self.right, other.right)
+        return Region(top, left, max(bottom, top), max(right, left))
+
+    def grown(self, by: int) -> "Region":
+        return Region(self.top - by, self.left - by, self.bottom + by, self.right + by)
+
+    def halved(self) -> "Region":
+        """The pixels of the next coarser level that cover this region."""
+        return Region(self.top // 2, self.left // 2, -(-self.bottom // 2), -(-self.right // 2))
+
 
 def level_shape(shape: tuple[int, ...], level: int) -> tuple[int, int]:
     """The size of an image halved `level` times. Each pixel covers 2**level full-size ones a side."""

@@ -12,6 +12,9 @@ Kind = Literal["colour", "neutral", "keep", "barrier", "erase"]
 """`neutral` asks for grey, or in line art for no fill. `keep` protects the image's own colours.
 `barrier` stops colour. `erase` clears all that was drawn before it."""
 
+# Neutral marks in a painted layer: a grey to a photo, and to line art not the white of white paint.
+NEUTRAL_PAINT = (254, 254, 254)
+
 
 @dataclass(frozen=True)
 class Stroke:
@@ -33,6 +36,17 @@ class Stroke:
     def path(self) -> Array:
         """(n, 3): x, y and radius at each point."""
         return np.array(self.points, np.float64).reshape(-1, 3) * (1, 1, self.radius)
+
+    @cached_property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """Top, left, bottom and right."""
+        x, y, _ = self.path.T
+        return (
+            y.min() - self.radius,
+            x.min() - self.radius,
+            y.max() + self.radius,
+            x.max() + self.radius,
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,73 @@
+"""A propagation problem: a graph, the values known on it, and what else is expected."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from colorize_core.compute import Array
+from colorize_core.progress import Convergence, Monitor
+
+
+class Accuracy(NamedTuple):
+    """A solve may stop at this RMS `error`, or once its error's energy norm is down to `fraction`."""
+
+    error: float = 0.0
+    fraction: float = 0.0
+
+
+class Inverse(Protocol):
+    def solve(
+        self, source: Array, accuracy: Accuracy, monitor: Monitor
+    ) -> tuple[Array, Convergence]:
+        """The x for which (L + diag(screen)) x = source."""
+
+
+class Laplacian(Protocol):
+    """L = D - W on vectors of N values. This is all that the objectives know of a graph."""
+
+    @property
+    def size(self) -> int:
+        """N, the number of nodes."""
+
+    @property
+    def degree(self) -> Array:
+        """The diagonal of D, by which L F is divided to give the response."""
+
+    def apply(self, values: Array) -> Array:
+        """L times `values`, in their precision."""
+
+    def inverse(self, screen: Array) -> Inverse:
+        """A solver for L + diag(screen). An infinite screen holds its node at zero."""
+
+
+class Labels(NamedTuple):
+    """`values` (channels, l) on l distinct `nodes`.
+
+    Missing a value by d costs d**2 / softness, so a softness of 0 is a hard constraint.
+    """
+
+    nodes: Array
+    values: Array
+    softness: Array
+
+
+class Prior(NamedTuple):
+    """One more neighbour for every node, which holds `values` (channels, N) and has `weight` (N,)."""
+
+    weight: Array
+    values: Array
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Every node must be joined to a label or to the prior. `tolerance` is an RMS error."""
+
+    laplacian: Laplacian
+    labels: Labels
+    prior: Prior | None = None
+    tolerance: float = 1e-9
+
+
+class Solution(NamedTuple):
+    values: Array
+    """(channels, N)"""
+    convergence: Convergence

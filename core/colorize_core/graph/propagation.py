@@ -1,0 +1,144 @@
+"""Spreading known values over any sparse graph."""
+
+import warnings
+
+import numpy as np
+import numpy.typing as npt
+from scipy import sparse
+
+from colorize_core.compute import Array
+from colorize_core.graph.laplacian import SparseLaplacian, Weights, reached
+from colorize_core.graph.objectives.choice import minimise
+from colorize_core.graph.problem import Labels, Problem, Solution
+from colorize_core.graph.spectral import TooFewEigenvectors, eigenbasis, spectral
+from colorize_core.options import Basis, Objective, require_choice
+from colorize_core.progress import UNWATCHED, ConvergenceWarning, Monitor, UnreachedWarning
+
+FEWEST_EIGENVECTORS = 50
+
+
+def propagate(
+    W: Weights,
+    labelled: npt.ArrayLike,
+    values: npt.ArrayLike,
+    method: Objective = "smooth",
+    *,
+    softness: float = 0.0,
+    p: float = 0.5,
+    basis: Basis = "walk",
+    eigenvectors: int | None = None,
+    larger_graph: Weights | None = None,
+    monitor: Monitor = UNWATCHED,
+) -> Array:
+    """Extend the `values` of the `labelled` nodes to every node of the graph `W`.
+
+    Parameters
+    ----------
+    W : (N, N) symmetric, non-negative weights, used as given, the diagonal included.
+    labelled : (l,) node indices.
+    values : (l, k), or (l,) for one column. Each column is solved on its own.
+    method : the objective: smooth, quadratic, l1, lp or spectral.
+    softness : 0 keeps the labels exactly; otherwise missing one by d costs d**2 / softness.
+    p : the exponent of `lp`, between 0 and 1.
+    basis : for `spectral`: walk, laplacian, normalised, or all three joined.
+    eigenvectors : for `spectral`, how many of each basis. By default twice the labels, at least 50,
+        and more if the labels cannot otherwise be met.
+    larger_graph : for `spectral`, a graph to take the eigenvectors from, whose first N nodes are W's.
+    monitor : follows the work, and can cancel it.
+
+    Returns
+    -------
+    (N, k), or (N,). Nodes that no path joins to a label get 0, and an `UnreachedWarning` counts them.
+
+    Examples
+    --------
+    >>> chain = sparse.diags_array([1.0, 1.0], offsets=[-1, 1], shape=(5, 5))
+    >>> propagate(chain, [0, 4], [0.0, 1.0]).round(2).tolist()
+    [0.0, 0.25, 0.5, 0.75, 1.0]
+    """
+    require_choice("method", method, Objective)
+    require_choice("basis", basis, Basis)
+    if not 0 < p < 1:
+        raise ValueError(f"p must be between 0 and 1, not {p}")
+    if eigenvectors is not None and eigenvectors < 1:
+        raise ValueError(f"eigenvectors must be at least 1, not {eigenvectors}")
+    weights = checked_weights(W, "W")
+    size = weights.shape[0]
+    labels = _checked_labels(labelled, values, softness, size)
+    if method == "spectral" and larger_graph is not None:
+        weights = checked_weights(larger_graph, "larger_graph")
+        if weights.shape[0] < size:
+            raise ValueError(f"larger_graph has fewer nodes than the {size} of W")
+
+    joined = reached(weights, labels.nodes)
+    if not joined.all():
+        weights = weights[joined][:, joined]
+        labels = labels._replace(nodes=(np.cumsum(joined) - 1)[labels.nodes])
+    if method == "spectral":
+        solution = _pursue(weights, labels, basis, eigenvectors, monitor)
+    else:
+        tolerance = 1e-10 * np.abs(labels.values).max()
+        problem = Problem(SparseLaplacian(weights), labels, tolerance=tolerance)
+        solution = minimise(problem, method, p, monitor)
+
+    if unreached := np.count_nonzero(~joined[:size]):
+        message = f"{unreached} of {size} nodes have no path to a labelled node"
+        warnings.warn(message, UnreachedWarning, stacklevel=2)
+    if not solution.convergence.converged:
+        message = f"{method} had not settled after {solution.convergence.iterations} steps"
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    spread = np.zeros((len(joined), len(labels.values)))
+    spread[joined] = solution.values.T
+    return spread[:size].reshape(size, *np.shape(values)[1:])
+
+
+def _pursue(
+    weights: Weights, labels: Labels, basis: Basis, wanted: int | None, monitor: Monitor
+) -> Solution:
+    count = wanted or max(2 * len(labels.nodes), FEWEST_EIGENVECTORS)
+    while True:
+        vectors = eigenbasis(weights, count, basis, monitor).vectors
+        try:
+            return spectral(vectors, np.ones(vectors.shape[1]), labels, monitor)
+        except TooFewEigenvectors:
+            if wanted or count >= len(vectors):
+                raise
+            count *= 2
+
+
+def checked_weights(graph: Weights, name: str) -> Weights:
+    weights = sparse.csr_array(graph, dtype=np.float64)
+    if weights.ndim != 2 or weights.shape[0] != weights.shape[1] or not weights.shape[0]:
+        raise ValueError(f"{name} must be a square matrix, not of shape {weights.shape}")
+    if not np.isfinite(weights.data).all():
+        raise ValueError(f"{name} holds NaN or infinite weights")
+    if (weights.data < 0).any():
+        raise ValueError(f"{name} holds negative weights")
+    if abs(weights - weights.T).max() > 1e-6 * weights.max():
+        raise ValueError(f"{name} is not symmetric: pass ({name} + {name}.T) / 2")
+    return (weights + weights.T) / 2
+
+
+def _checked_labels(
+    labelled: npt.ArrayLike, values: npt.ArrayLike, softness: float, size: int
+) -> Labels:
+    nodes, known = np.asarray(labelled), np.asarray(values, np.float64)
+    if not nodes.size:
+        raise ValueError("no node is labelled")
+    if nodes.ndim != 1 or nodes.dtype.kind not in "iu":
+        raise ValueError(
+            "labelled must be a list of node indices; numpy.flatnonzero converts a mask"
+        )
+    if nodes.min() < 0 or nodes.max() >= size:
+        raise ValueError(f"labelled must hold indices from 0 to {size - 1}")
+    if known.ndim not in (1, 2) or len(known) != len(nodes) or not known.size:
+        raise ValueError(f"values must have a row for each of the {len(nodes)} labelled nodes")
+    if not np.isfinite(known).all():
+        raise ValueError("values holds NaN or infinite numbers")
+    if not 0 <= softness < np.inf:
+        raise ValueError(f"softness must be 0 or more, not {softness}")
+    known = known.reshape(len(nodes), -1)
+    distinct, first, which = np.unique(nodes, return_index=True, return_inverse=True)
+    if (clash := (known != known[first][which]).any(axis=1)).any():
+        raise ValueError(f"node {nodes[clash][0]} is labelled twice, with different values")
+    return Labels(distinct, known[first].T.copy(), np.full(len(distinct), float(softness)))

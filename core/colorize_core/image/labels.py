@@ -1,0 +1,44 @@
+"""Paint as labels for the objectives."""
+
+import numpy as np
+
+from colorize_core.compute import Array
+from colorize_core.graph.problem import Labels
+from colorize_core.image import yuv
+from colorize_core.image.paint import Paint
+
+# At half strength a pixel's colour pulls a tenth as hard as one like neighbour.
+HALF_STRENGTH_SOFTNESS = 10.0
+
+
+def paint_labels(paint: Paint, recolouring: bool) -> Labels:
+    """Labels on U and V, from paint without barriers.
+
+    When `recolouring`, a third channel says how far the new colour replaces the image's own, and
+    U and V are multiplied by it.
+    """
+    channels = [*paint.chroma.T]
+    if recolouring:
+        channels.append(~paint.is_("keep"))
+    strength = np.minimum(paint.strength, 1)
+    softness = HALF_STRENGTH_SOFTNESS / 2 * (1 - strength) / strength**2
+    softness[softness < 1e-4] = 0
+    return Labels(paint.nodes, np.array(channels, np.float32), softness)
+
+
+def with_own_colours(paint: Paint, original: Array) -> Paint:
+    """Give kept pixels the `original` RGB's chroma, so that it flows on from them like a stroke's."""
+    kept = paint.is_("keep")
+    chroma = paint.chroma.copy()
+    chroma[kept] = yuv.chroma(original[np.divmod(paint.nodes[kept], original.shape[1])])
+    return Paint(paint.nodes, chroma, paint.strength, paint.kind, paint.local)
+
+
+def held_at(labels: Labels, nodes: Array, values: Array | float) -> Labels:
+    """`labels`, and hard ones on some other `nodes`."""
+    held = np.broadcast_to(values, (len(labels.values), len(nodes)))
+    return Labels(
+        np.concatenate([labels.nodes, nodes]),
+        np.concatenate([labels.values, held], axis=1, dtype=np.float32),
+        np.concatenate([labels.softness, np.zeros(len(nodes), np.float32)]),
+    )

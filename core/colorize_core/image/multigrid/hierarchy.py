@@ -1,0 +1,80 @@
+"""The ladder of ever coarser operators, and the cycle that runs down and up it."""
+
+from dataclasses import dataclass
+
+from colorize_core.compute import Array, in_bands
+from colorize_core.image.multigrid import stencil, transfer
+from colorize_core.image.multigrid.stencil import interior, padded
+
+
+@dataclass(frozen=True)
+class Level:
+    weights: Array
+    leak: Array
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return interior(self.leak).shape
+
+
+class Hierarchy:
+    """Set up once for an operator, then shared by the channels that are solved with it."""
+
+    def __init__(self, finest: Level, depth: int) -> None:
+        self.levels = [finest]
+        self.bases: list[Array] = []
+        while len(self.levels) < depth and self.levels[-1].shape != (1, 1):
+            basis = _interpolation(self.levels[-1])
+            self.bases.append(basis)
+            self.levels.append(_galerkin(self.levels[-1], basis))
+
+
+class Cycle:
+    """A symmetric V-cycle with its own work space: an approximate inverse, for one thread."""
+
+    def __init__(self, hierarchy: Hierarchy) -> None:
+        self._hierarchy = hierarchy
+        self._space = [padded((3, *level.shape)) for level in hierarchy.levels]
+        self.source, self.answer, self.scratch = self._space[0]
+
+    def run(self, depth: int = 0) -> None:
+        """Set `answer` from `source`, overwriting `scratch`."""
+        level = self._hierarchy.levels[depth]
+        source, answer, scratch = self._space[depth]
+        rows, size = level.shape[0], answer.size
+        system = (level.weights, level.leak, answer, source)
+
+        answer.fill(0)
+        for parity in (0, 1):
+            in_bands(stencil.relax, rows, size, *system, parity, 0)
+        if depth < len(self._hierarchy.bases):
+            basis = self._hierarchy.bases[depth]
+            coarse_source, coarse_answer, _ = self._space[depth + 1]
+            in_bands(stencil.residual, rows, size, *system, scratch)
+            in_bands(transfer.restrict, (rows + 1) // 2, size, basis, scratch, coarse_source)
+            self.run(depth + 1)
+            in_bands(transfer.prolong, (rows + 1) // 2, size, basis, coarse_answer, answer)
+        for parity in (1, 0):
+            in_bands(stencil.relax, rows, size, *system, parity, 1)
+
+
+def _interpolation(fine: Level) -> Array:
+    rows, columns = ((side + 1) // 2 for side in fine.shape)
+    basis = padded((3, 3, rows, columns))
+    for fill in (transfer.interpolate_sides, transfer.interpolate_centres):
+        in_bands(fill, rows, fine.leak.size, fine.weights, fine.leak, basis)
+    return basis
+
+
+def _galerkin(fine: Level, basis: Array) -> Level:
+    ones = basis[1, 1]
+    shape, size = interior(ones).shape, fine.leak.size
+    coarse = Level(padded((4, *shape)), padded(shape))
+    in_bands(transfer.coarsen, shape[0], size, fine.weights, fine.leak, basis, coarse.weights)
+
+    # Row sums as P' A P 1. Summing the stencil instead would leave mostly rounding error.
+    constant, image = padded((2, *fine.shape))
+    in_bands(transfer.prolong, shape[0], size, basis, ones, constant)
+    in_bands(stencil.multiply, fine.shape[0], size, fine.weights, fine.leak, constant, image)
+    in_bands(transfer.restrict, shape[0], size, basis, image, coarse.leak)
+    return coarse
