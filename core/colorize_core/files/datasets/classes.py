@@ -40,6 +40,11 @@ def spelling(label: object) -> str:
     return text
 
 
+def class_key(name: str) -> str:
+    """Equal for 'Cat' and 'cat', which are one class, but not for the letters 'A' and 'a'."""
+    return name.casefold() if len(name) > 2 else name
+
+
 def looks_like_classes(values: Array) -> bool:
     """Whether numbers are whole, and repeat as class numbers would."""
     known = values[np.isfinite(values)]
@@ -66,12 +71,9 @@ def _text(label: object) -> str:
 
 
 def _merge_letter_case(counts: Counter[str], reading: Reading) -> dict[str, str]:
-    """'Cat' and 'cat' are one class, in its commonest spelling. 'A' and 'a' are two."""
+    """Each name's commonest spelling."""
     commonest: dict[str, str] = {}
-    merged = {
-        name: commonest.setdefault(name.casefold() if len(name) > 2 else name, name)
-        for name, _ in counts.most_common()
-    }
+    merged = {name: commonest.setdefault(class_key(name), name) for name, _ in counts.most_common()}
     if respelled := [name for name in merged if merged[name] != name]:
         reading.notes.append(f"Joined to a class in another letter case: {listed(respelled)}.")
     return merged

@@ -1,0 +1,199 @@
+"""The dataset workspace's action table."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from colorize_app.gui.actions import Command
+from colorize_app.gui.labelling.affinity_page import ZOOM_STEP
+from colorize_app.gui.labelling.files import MATRIX_KINDS, TABLE_KINDS
+from colorize_core.files.datasets.source import SAMPLES
+
+if TYPE_CHECKING:
+    from colorize_app.gui.labelling.workspace import DatasetWorkspace
+
+FIT = 1e-9
+"""A zoom that always ends at the whole matrix."""
+
+
+def command_table(workspace: "DatasetWorkspace") -> list[Command]:
+    return [*_file_commands(workspace), *_label_commands(workspace), *_view_commands(workspace)]
+
+
+def _file_commands(workspace: "DatasetWorkspace") -> list[Command]:
+    files, controller = workspace.files, workspace.controller
+    in_file = partial(Command, menu="File", enabled=lambda: controller.is_open)
+    export = partial(Command, menu="File/Export", enabled=lambda: bool(controller.outcomes))
+    return [
+        Command(
+            "open_folder",
+            "File",
+            "Open a Folder of Pictures…",
+            files.choose_folder,
+            ("Ctrl+Shift+O",),
+        ),
+        *(
+            Command(key, "File/Open a Sample", title, partial(workspace.open_sample, key))
+            for key, title in SAMPLES.items()
+        ),
+        in_file(
+            "reread",
+            text="Reading Options…",
+            run=files.reread,
+            tip="Choose the labels' column, the picture size and the like.",
+            enabled=lambda: controller.is_open and bool(controller.session.dataset.choices),
+        ),
+        in_file(
+            "save", text="Save Labels", run=files.save_labels, keys=("Ctrl+S",), starts_section=True
+        ),
+        in_file(
+            "save_as",
+            text="Save Labels As…",
+            run=partial(files.save_labels, ask_where=True),
+            keys=("Ctrl+Shift+S",),
+        ),
+        in_file("apply_saved", text="Apply Saved Labels…", run=files.apply_saved_labels),
+        export(
+            "export_labels",
+            text="Labels and Confidences…",
+            keys=("Ctrl+E",),
+            run=partial(files.export, "labels", TABLE_KINDS),
+            icon="table-arrow-right",
+            starts_section=True,
+        ),
+        export(
+            "export_matrices", text="Matrices…", run=partial(files.export, "matrices", MATRIX_KINDS)
+        ),
+        export(
+            "export_plot",
+            text="Export Plot…",
+            run=workspace.export_plot,
+            icon="export-variant",
+            enabled=lambda: workspace.plot_page is not None,
+        ),
+    ]
+
+
+def _label_commands(workspace: "DatasetWorkspace") -> list[Command]:
+    controller, edit = workspace.controller, workspace.controller.edit
+    from_file = partial(
+        Command,
+        menu="Labels",
+        enabled=lambda: controller.is_open and bool(controller.session.dataset.classes),
+    )
+    on_selection = partial(Command, menu="Labels", enabled=lambda: bool(controller.selection))
+    with_labels = partial(
+        Command,
+        menu="Labels",
+        enabled=lambda: controller.is_open and controller.session.given_count > 0,
+    )
+    return [
+        Command(
+            "undo",
+            "Edit",
+            "Undo",
+            lambda: edit(lambda session: session.undo()),
+            ("Ctrl+Z",),
+            enabled=lambda: controller.is_open and bool(controller.session.past),
+        ),
+        Command(
+            "redo",
+            "Edit",
+            "Redo",
+            lambda: edit(lambda session: session.redo()),
+            ("Ctrl+Shift+Z", "Ctrl+Y"),
+            enabled=lambda: controller.is_open and bool(controller.session.future),
+        ),
+        with_labels(
+            "run",
+            text="Run",
+            run=controller.run,
+            keys=("Ctrl+R", "F5"),
+            tip="Label the other samples.",
+        ),
+        Command(
+            "cancel",
+            "Labels",
+            "Cancel",
+            controller.cancel,
+            ("Esc",),
+            "close",
+            enabled=lambda: controller.can_cancel,
+        ),
+        on_selection(
+            "assign",
+            text="Label the Selection",
+            run=lambda: workspace.inspector.assign(),
+            keys=("L",),
+            tip="Give it the class named in the box, which may be a new one.",
+            starts_section=True,
+        ),
+        on_selection(
+            "unassign",
+            text="Remove the Label",
+            keys=("Del",),
+            icon="tag-off-outline",
+            run=lambda: edit(lambda session: session.assign(controller.selection, "")),
+        ),
+        Command(
+            "next",
+            "Labels",
+            "Label this one next",
+            controller.select_next_to_label,
+            ("N",),
+            tip="Go to the sample whose label would settle the most doubt.",
+            enabled=lambda: bool(controller.outcomes),
+        ),
+        from_file(
+            "draw",
+            text="Draw Random Labels",
+            keys=("D",),
+            starts_section=True,
+            run=lambda: edit(lambda session: session.draw(workspace.setup.per_class.value())),
+            tip="Keep a few of the file's labels. The rest are hidden, and used only to score.",
+        ),
+        from_file(
+            "file_labels",
+            text="Use the File's Labels",
+            run=lambda: edit(lambda session: session.use_file_labels()),
+        ),
+        with_labels(
+            "clear", text="Remove All Labels", run=lambda: edit(lambda session: session.clear())
+        ),
+    ]
+
+
+def _view_commands(workspace: "DatasetWorkspace") -> list[Command]:
+    controller = workspace.controller
+
+    def zoom(name: str, text: str, factor: float, keys: tuple[str, ...], icon: str) -> Command:
+        return Command(
+            name,
+            "View",
+            text,
+            lambda: workspace.affinity.zoom(factor),
+            keys,
+            icon,
+            enabled=lambda: controller.is_open and workspace.plot_page is workspace.affinity,
+        )
+
+    return [
+        zoom("zoom_in", "Zoom In", ZOOM_STEP, ("Ctrl++", "Ctrl+="), "magnify-plus-outline"),
+        zoom("zoom_out", "Zoom Out", 1 / ZOOM_STEP, ("Ctrl+-",), "magnify-minus-outline"),
+        zoom("zoom_fit", "Whole Matrix", FIT, ("Ctrl+0",), "fit-to-screen-outline"),
+        Command(
+            "turn",
+            "View",
+            "Pictures Lie on Their Side",
+            lambda: controller.edit(lambda session: session.pictures.turn()),
+            enabled=lambda: controller.is_open and controller.session.pictures.are_images,
+            checked=lambda: controller.is_open and controller.session.pictures.is_turned,
+            starts_section=True,
+        ),
+        Command(
+            "sparsity",
+            "View",
+            "Sparsity Statistics…",
+            workspace.show_sparsity,
+            enabled=lambda: controller.is_open and len(controller.session.dataset.classes) > 1,
+        ),
+    ]

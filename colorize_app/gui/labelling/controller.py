@@ -1,0 +1,151 @@
+"""The open session, the work being done on it, and the signals that keep the views in step."""
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+
+from colorize_app.gui.tasks import Task
+from colorize_app.model.labelling.standing import Standing
+from colorize_core.progress import Monitor
+from colorize_core.subspace.options import LabelSettings
+
+if TYPE_CHECKING:
+    from colorize_app.model.labelling.outcome import Outcome
+    from colorize_app.model.labelling.session import Session
+
+
+class Controller(QObject):
+    opened = Signal()
+    """There is a new session."""
+    changed = Signal()
+    """Its labels, outcomes or pictures have changed."""
+    selected = Signal()
+    activity_changed = Signal()
+    progressed = Signal(float)
+    failed = Signal(str, str)
+    """What failed, and why."""
+
+    session: "Session"
+    standing: Standing
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.is_open = False
+        self.selection: Sequence[int] = ()
+        self.methods: tuple[LabelSettings, ...] = (LabelSettings(),)
+        self.message = ""
+        """The last thing worth saying, until something else happens."""
+        self._job: Task | None = None
+        self._job_labels = False
+        self._activities: dict[Task, str] = {}
+
+    @property
+    def outcomes(self) -> "tuple[Outcome, ...]":
+        return self.session.outcomes if self.is_open else ()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._activities)
+
+    @property
+    def can_cancel(self) -> bool:
+        return self._job is not None
+
+    @property
+    def activity(self) -> str:
+        return next((text for text in reversed(self._activities.values()) if text), "")
+
+    def adopt(self, session: "Session") -> None:
+        self.cancel()
+        self.session, self.standing = session, Standing.of(session)
+        self.is_open, self.selection, self.message = True, (), ""
+        self.opened.emit()
+        self.changed.emit()
+
+    def edit(self, change: "Callable[[Session], object]") -> None:
+        change(self.session)
+        self.standing, self.message = Standing.of(self.session), ""
+        self.changed.emit()
+
+    def select(self, samples: Sequence[int]) -> None:
+        self.selection = samples
+        self.selected.emit()
+
+    def select_next_to_label(self) -> None:
+        """Asking again without answering moves on to the next best."""
+        waiting = self.outcomes[0].worth_labelling
+        waiting = waiting[~self.standing.is_given[waiting]].tolist()
+        if len(self.selection) == 1 and self.selection[0] in waiting[:50]:
+            waiting = waiting[waiting.index(self.selection[0]) + 1 :] or waiting
+        self.select(waiting[:1])
+
+    def set_methods(self, methods: tuple[LabelSettings, ...]) -> None:
+        """A run that is under way starts again with the new methods."""
+        self.methods = methods
+        if self.can_cancel and self._job_labels:
+            self.run()
+        self.activity_changed.emit()
+
+    def run(self) -> None:
+        session, labels, methods = self.session, self.session.labels, self.methods
+
+        def work(monitor: Monitor) -> "tuple[Outcome, ...]":
+            outcomes = session.run(labels, methods, monitor)
+            import_module("colorize_app.model.labelling.affinity_plot")  # too slow for the window
+            return outcomes
+
+        def show(outcomes: "tuple[Outcome, ...]") -> None:
+            self.edit(lambda session: setattr(session, "outcomes", outcomes))
+
+        names = " and ".join(settings.method for settings in methods)
+        self.start(f"Labelling by {names}…", work, show, "Could not label the samples")
+        self._job_labels = True
+
+    def start(
+        self,
+        activity: str,
+        work: Callable[[Monitor], object],
+        done: Callable[[Any], object],
+        failure: str,
+        *,
+        must_finish: bool = False,
+    ) -> None:
+        """Work in the background. A new job replaces the last, unless either must finish."""
+        task = Task(work)
+        if not must_finish:
+            self.cancel()
+            self._job, self._job_labels = task, False
+            task.progressed.connect(self.progressed)
+        self._activities[task] = activity
+        task.succeeded.connect(lambda result: (self._retire(task), done(result)))
+        task.failed.connect(lambda why: (self._retire(task), self.failed.emit(failure, why)))
+        task.finished.connect(lambda: self._forget(task))
+        task.start()
+        self.progressed.emit(0)
+        self.say("")
+
+    def cancel(self) -> None:
+        if self._job is not None:
+            self._job.cancel()
+            self._retire(self._job)
+
+    def say(self, message: str) -> None:
+        self.message = message
+        self.activity_changed.emit()
+
+    def shut_down(self) -> None:
+        self.cancel()
+        for task in list(self._activities):
+            task.wait()
+
+    def _retire(self, task: Task) -> None:
+        """Stop showing a task, though its thread may not have ended yet."""
+        self._activities[task] = ""
+        if task is self._job:
+            self._job = None
+        self.activity_changed.emit()
+
+    def _forget(self, task: Task) -> None:
+        del self._activities[task]

@@ -1,0 +1,139 @@
+"""The right panel: label the selection, and see what explains a sample."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSizePolicy
+
+from colorize_app.gui import dialogs
+from colorize_app.gui.actions import Actions
+from colorize_app.gui.labelling.controller import Controller
+from colorize_app.gui.labelling.tiles import Tiles
+from colorize_app.gui.labelling.widgets import (
+    PictureBox,
+    SidePanel,
+    column,
+    holding,
+    push_button,
+    row,
+)
+
+MOST_EXPLAINERS = 40
+
+
+class Inspector(SidePanel):
+    def __init__(self, controller: Controller, commands: Actions) -> None:
+        super().__init__(296)
+        self._controller = controller
+        self.portrait = PictureBox(84, "Selected sample")
+        self.name = dialogs.label(role="heading", wrap=True)
+        self.standing = dialogs.label(role="muted", wrap=True)
+        self.class_box = QComboBox(editable=True, accessibleName="Class")
+        self.class_box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.class_box.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.class_box.setCompleter(None)  # type: ignore[arg-type]  # or "1" would become "10"
+        self.class_box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        if field := self.class_box.lineEdit():
+            field.setPlaceholderText("Class name")
+            field.returnPressed.connect(commands["assign"].trigger)
+        self.stamping = QCheckBox("Give this class to each one I click")
+
+        names = ("Sample", "Rebuilt", "Error")
+        self.parts = [PictureBox(84, name) for name in names]
+        self.parts[2].setToolTip("The sample less what its explainers add up to")
+        captions = [dialogs.label(name, "muted") for name in names]
+        for caption in captions:
+            caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._explained_by = dialogs.label(role="muted", wrap=True)
+        self.explainers = Tiles(controller, "Samples that explain it", 54)
+        self.explainers.setSelectionMode(Tiles.SelectionMode.NoSelection)
+        self.explainers.setMinimumHeight(110)
+        self.explainers.sample_clicked.connect(lambda sample: controller.select([sample]))
+        triptych = row(
+            *(column(*pair, spacing=2) for pair in zip(self.parts, captions, strict=True))
+        )
+        heading = dialogs.label("What explains it", "heading")
+        self._explanation = holding(column(heading, triptych, self._explained_by, self.explainers))
+        policy = self._explanation.sizePolicy()
+        policy.setVerticalStretch(1)
+        policy.setRetainSizeWhenHidden(True)
+        self._explanation.setSizePolicy(policy)
+
+        self.fill(
+            row(self.portrait, column(self.name, self.standing, None, spacing=2), spacing=10),
+            6,
+            row(
+                self.class_box,
+                push_button(commands["assign"], "Label"),
+                commands.button("unassign", labelled=False),
+            ),
+            *(self.stamping, 4, push_button(commands["next"]), 14, self._explanation),
+        )
+        controller.opened.connect(self._start_again)
+        controller.changed.connect(self._list_classes)
+        controller.changed.connect(self._show_selection)
+        controller.selected.connect(self._suggest_class)
+        controller.selected.connect(self._show_selection)
+
+    def assign(self) -> None:
+        """Give the selection the class in the box, or ask for one if that is empty."""
+        if name := self.class_box.currentText().strip():
+            self._controller.edit(lambda session: session.assign(self._controller.selection, name))
+        else:
+            self.class_box.setFocus()
+
+    def stamp(self) -> None:
+        if self.stamping.isChecked():
+            self.assign()
+
+    def _start_again(self) -> None:
+        self.class_box.clear()
+        self.stamping.setChecked(False)
+
+    def _list_classes(self) -> None:
+        box, classes = self.class_box, self._controller.standing.classes
+        if tuple(map(box.itemText, range(box.count()))) != classes:
+            typed = box.currentText()
+            box.clear()
+            box.addItems(classes)
+            box.setEditText(typed)
+
+    def _suggest_class(self) -> None:
+        selection = self._controller.selection
+        if len(selection) == 1 and not self.stamping.isChecked():
+            name = self._controller.standing.class_name(selection[0])
+            self.class_box.setCurrentText(name or self.class_box.currentText())
+
+    def _show_selection(self) -> None:
+        session, selection = self._controller.session, self._controller.selection
+        self.portrait.show_picture(session.pictures.thumbnail(selection[0]) if selection else None)
+        self._explanation.setVisible(len(selection) == 1 and bool(session.outcomes))
+        if len(selection) != 1:
+            self.name.setText(f"{len(selection):,} samples" if selection else "Nothing selected")
+            self.standing.setText(
+                "" if selection else "Click a sample to label it, or to see what explains it."
+            )
+            self.explainers.show_samples(np.zeros(0, int))
+            return
+        name = session.dataset.names[selection[0]]
+        self.name.setText(f"Sample {name}" if name.isdecimal() else name)
+        self.standing.setText(self._controller.standing.describe(selection[0]))
+        if session.outcomes:
+            self._explain(selection[0])
+
+    def _explain(self, sample: int) -> None:
+        session = self._controller.session
+        outcome, pictures = session.outcomes[0], session.pictures
+        found = outcome.result.explain(sample)
+        self.parts[0].show_picture(pictures.of(session.dataset.features[sample]))
+        self.parts[1].show_picture(pictures.of(found.reconstruction))
+        self.parts[2].show_picture(pictures.of_error(found.error))
+        count = len(found.samples)
+        which = f"the {MOST_EXPLAINERS} weightiest" if count > MOST_EXPLAINERS else "these weights"
+        self._explained_by.setText(
+            f"{outcome.result.method} rebuilds it from {count:,} samples"
+            + (f"; here are {which}:" if count else ".")
+        )
+        weights = [f"{weight:+.2f}" for weight in found.weights[:MOST_EXPLAINERS]]
+        self.explainers.show_samples(found.samples[:MOST_EXPLAINERS], weights)

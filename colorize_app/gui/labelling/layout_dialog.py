@@ -1,0 +1,149 @@
+"""Choosing how to read a file, beside a preview of the result."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from colorize_app.gui import dialogs
+from colorize_app.gui.labelling.widgets import column, holding, row, to_image
+from colorize_app.gui.tasks import Task
+from colorize_app.model.labelling.pictures import Pictures, describe
+from colorize_core.files.datasets import AmbiguousLayout, Dataset
+from colorize_core.files.datasets.layout import Choice
+from colorize_core.files.datasets.source import Source
+from colorize_core.progress import Monitor
+
+CAPTIONS = {
+    "sheet": "Sheet",
+    "encoding": "Encoding",
+    "decimal": "Decimal mark",
+    "header": "Has headings",
+    "features": "Samples from",
+    "samples": "Samples lie in",
+    "labels": "Labels from",
+    "names": "Names from",
+    "size": "Picture size",
+}
+DECISIVE = {"sheet", "features", "header"}
+TYPED = {"size", "encoding"}
+PREVIEW_ROWS = 30
+
+
+class LayoutDialog(QDialog):
+    def __init__(self, source: Source, parent: QWidget) -> None:
+        super().__init__(parent, windowTitle=f"How to read {source.title}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(860, 500)
+        self.chosen = source.layout
+        self.boxes: dict[str, QComboBox] = {}
+        self._source = source
+        self._tasks: list[Task] = []
+
+        self.heading = dialogs.label(role="heading", wrap=True)
+        self._notes = dialogs.label(role="muted", wrap=True)
+        self._form = QFormLayout()
+        self._unknown = QLineEdit(self.chosen.unknown or "", placeholderText="blank, ? or -1")
+        self._unknown.editingFinished.connect(self._set_unknown)
+        self._form.addRow("Unknown label", self._unknown)
+        self.preview = QTreeWidget(rootIsDecorated=False, iconSize=QSize(32, 32))
+        self.preview.setAccessibleName("Preview")
+        self.preview.setHeaderLabels(["Sample", "Label", "First values"])
+        self.preview.setColumnWidth(0, 190)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.open_button = buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        choices = holding(column(self._form, 6, self._notes, None))
+        choices.setFixedWidth(280)
+        body = row(choices, self.preview, spacing=16)
+        self.setLayout(column(self.heading, body, buttons, spacing=12))
+        self.setContentsMargins(16, 16, 16, 16)
+        self._read()
+
+    def done(self, result: int) -> None:
+        for task in list(self._tasks):
+            task.cancel()
+            task.wait()
+        super().done(result)
+
+    def _read(self) -> None:
+        source = replace(self._source, layout=self.chosen)
+
+        def work(monitor: Monitor) -> Dataset | AmbiguousLayout:
+            try:
+                return source.load(monitor)
+            except AmbiguousLayout as doubt:
+                return doubt
+
+        for earlier in self._tasks:
+            earlier.cancel()
+        self._show_problem("Reading…")
+        task = Task(work)
+        task.succeeded.connect(self._show)
+        task.failed.connect(self._show_problem)
+        task.finished.connect(lambda: self._tasks.remove(task))
+        self._tasks.append(task.start())
+
+    def _show_problem(self, text: str) -> None:
+        self.heading.setText(text)
+        self._notes.clear()
+        self.preview.clear()
+        self.open_button.setEnabled(False)
+
+    def _show(self, found: Dataset | AmbiguousLayout) -> None:
+        self._offer(found.choices)
+        if isinstance(found, AmbiguousLayout):
+            self._show_problem(f"Choose below: {found.question}.")
+            return
+        self.heading.setText(describe(found))
+        self._notes.setText("\n".join(found.notes))
+        self.open_button.setEnabled(True)
+        self.open_button.setDefault(True)
+        pictures = Pictures(found)
+        for sample, label in enumerate(found.labels[:PREVIEW_ROWS]):
+            values = "   ".join(f"{value:.4g}" for value in found.features[sample, :8])
+            item = QTreeWidgetItem([found.names[sample], [*found.classes, ""][label], values])
+            item.setIcon(0, QIcon(QPixmap(to_image(pictures.thumbnail(sample)))))
+            self.preview.addTopLevelItem(item)
+
+    def _offer(self, choices: Mapping[str, Choice]) -> None:
+        while self._form.rowCount() > 1:
+            self._form.removeRow(0)
+        self.boxes = {}
+        for option, choice in choices.items():
+            box = QComboBox(editable=option in TYPED, placeholderText="Choose…")
+            box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.addItems(choice.values)
+            box.setCurrentText(choice.chosen or "")
+            box.setEnabled(len(choice.values) > 1)
+            box.textActivated.connect(lambda value, option=option: self._choose(option, value))
+            self._form.insertRow(len(self.boxes), CAPTIONS[option], box)
+            self.boxes[option] = box
+            if choice.chosen is None:
+                box.setFocus()
+
+    def _choose(self, option: str, value: str) -> None:
+        """Later choices depend on earlier ones: another sheet has other columns."""
+        options = list(self.boxes)
+        later = options[options.index(option) + 1 :] if option in DECISIVE else []
+        changes: dict[str, Any] = dict.fromkeys(later) | {option: value}
+        self.chosen = replace(self.chosen, **changes)
+        self._read()
+
+    def _set_unknown(self) -> None:
+        if (unknown := self._unknown.text() or None) != self.chosen.unknown:
+            self.chosen = replace(self.chosen, unknown=unknown)
+            self._read()

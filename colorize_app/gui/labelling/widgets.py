@@ -1,0 +1,124 @@
+"""Small parts that the dataset views share."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from colorize_app.gui import theme
+from colorize_core.compute import Array
+
+MARGIN = 14
+MISTAKE = QColor("#e5484d")
+GOLDEN_TURN = 0.381966
+
+
+def class_colour(code: int) -> QColor:
+    """A pale colour, under dark text. Classes that follow one another get far-apart hues."""
+    return QColor.fromHslF((0.58 + code * GOLDEN_TURN) % 1, 0.62, 0.72)
+
+
+def to_image(picture: Array) -> QImage:
+    height, width = picture.shape[:2]
+    return QImage(picture.data, width, height, QImage.Format.Format_RGBA8888).copy()
+
+
+def paint_image(painter: QPainter, area: QRect, image: QImage) -> None:
+    target = QRect()
+    target.setSize(image.size().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    target.moveCenter(area.center())
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawImage(target, image)
+
+
+class PictureBox(QWidget):
+    def __init__(self, side: int, name: str) -> None:
+        super().__init__(accessibleName=name)
+        self.setFixedSize(QSize(side, side))
+        self.image = QImage()
+
+    def show_picture(self, picture: Array | None) -> None:
+        self.image = QImage() if picture is None else to_image(picture)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.colours().canvas))
+            paint_image(painter, self.rect(), self.image)
+
+
+def combo(name: str, items: Iterable[str], changed: Callable[[], object]) -> QComboBox:
+    box = QComboBox(accessibleName=name)
+    box.addItems(list(items))
+    box.setMaxVisibleItems(20)
+    box.currentIndexChanged.connect(lambda: changed())
+    return box
+
+
+def push_button(action: QAction, text: str = "") -> QPushButton:
+    """A button that follows an action, perhaps under a shorter name."""
+    button = QPushButton(text or action.iconText(), toolTip=action.toolTip())
+    button.setEnabled(action.isEnabled())
+    action.enabledChanged.connect(button.setEnabled)
+    button.clicked.connect(action.trigger)
+    return button
+
+
+Part = QWidget | QLayout | int | None
+"""A number is a gap of that many pixels, and None is a gap that stretches."""
+
+
+def row(*parts: Part, spacing: int = 6) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    _fill(layout, parts, spacing)
+    return layout
+
+
+def column(*parts: Part, spacing: int = 6) -> QVBoxLayout:
+    layout = QVBoxLayout()
+    _fill(layout, parts, spacing)
+    return layout
+
+
+def _fill(layout: QHBoxLayout | QVBoxLayout, parts: Iterable[Part], spacing: int) -> None:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, int):
+            layout.addSpacing(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+
+
+def holding(layout: QLayout, margin: int = 0) -> QWidget:
+    widget = QWidget()
+    layout.setContentsMargins(margin, margin, margin, margin)
+    widget.setLayout(layout)
+    return widget
+
+
+class SidePanel(QScrollArea):
+    """Scrolls when the window is short, and never grows wider for a long name."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFixedWidth(width)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def fill(self, *parts: Part) -> None:
+        content = holding(column(*parts), MARGIN)
+        content.setMinimumWidth(1)
+        self.setWidget(content)

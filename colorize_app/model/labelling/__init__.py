@@ -1,0 +1,1 @@
+"""The dataset workspace's state, pictures and plots."""
