@@ -6,7 +6,6 @@ from pathlib import Path
 from types import MappingProxyType
 
 import numpy as np
-from colorize_core.image.raster import stroke_layer
 
 from colorize_app.model.export_layers import flats_document, flats_picture, photo_document
 from colorize_core.files import layered
@@ -15,6 +14,7 @@ from colorize_core.files.images.samples import as_rgb
 from colorize_core.files.images.writing import format_for
 from colorize_core.image.colouring import Colouring
 from colorize_core.image.flats import Flats
+from colorize_core.image.raster import stroke_layer
 from colorize_core.image.strokes import Marks
 from colorize_core.image.yuv import white
 from colorize_core.progress import UNWATCHED, Monitor

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from colorize_core.image.raster import stroke_layer
 from scipy import ndimage
 
 from colorize_core.compute import Array
@@ -14,6 +13,7 @@ from colorize_core.files.images.samples import as_rgb, at_depth
 from colorize_core.files.layered import Document, Layer
 from colorize_core.files.palettes import hex_code
 from colorize_core.image.flats import Flats
+from colorize_core.image.raster import stroke_layer
 from colorize_core.image.strokes import Marks
 from colorize_core.image.yuv import luma, white
 

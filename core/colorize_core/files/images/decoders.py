@@ -1,4 +1,4 @@
-"""Decoding every format but TIFF. Pillow reads the headers, and the pixels where it loses no bits."""
+"""Every format but TIFF. Pillow reads the headers, and the pixels where it loses no bits."""
 
 from collections.abc import Callable
 from typing import BinaryIO
@@ -21,7 +21,7 @@ Image.MAX_IMAGE_PIXELS = None
 def decode_with_pillow(stream: BinaryIO) -> Samples:
     image = Image.open(stream, formats=PILLOW_FORMATS)
     require_size(*image.size)
-    notes = ()
+    notes: tuple[str, ...] = ()
     if image.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(image, "is_animated", False):
         notes = ("This file is an animation; its first frame was opened.",)
     values = np.atleast_3d(_PIXEL_READERS.get(image.format, _pixels)(image, stream))

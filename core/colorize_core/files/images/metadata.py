@@ -13,7 +13,7 @@ XMP_DATE = re.compile(rb"(?:DateTimeOriginal|DateCreated)\s*(?:=\s*[\"']|>)\s*([
 
 
 def parse_date(*candidates: object) -> datetime | None:
-    """The first that is a date. Cameras leave blanks and zeros, and scanners vary the separators."""
+    """The first that is a date. Cameras leave blanks and zeros, and separators vary."""
     for candidate in candidates:
         year, month, day, hour, minute, second, *_ = (
             *map(int, re.findall(r"\d{1,4}", str(candidate))),

@@ -39,7 +39,7 @@ class Picture:
         )
 
     def without_backdrop(self, rgb: Array) -> Array:
-        """`rgb`, a colouring of `pixels`, with the white taken out again where it showed through."""
+        """`rgb`, a colouring of `pixels`, less the white that showed through them."""
         if self.alpha is None or self.stored is None:
             return rgb
         clear = self.alpha < white(self.alpha.dtype)
@@ -53,7 +53,7 @@ class Picture:
         return result
 
     def in_own_profile(self, rgb: Array) -> Array:
-        """`rgb` as this picture's file would store it. Unchanged pixels get back their very bits."""
+        """`rgb` as this picture's file would store it. Unchanged pixels get their bits back."""
         values = profiles.from_srgb(self.without_backdrop(rgb), self.profile)
         if self.stored is None or values is rgb:
             return values

@@ -48,18 +48,24 @@ def decode_picture(data: bytes, name: str) -> Picture:
 def read_layer(path: Path, shape: tuple[int, ...]) -> Array:
     """(H, W, 4) sRGB and alpha: the strokes for a picture that is shown at `shape`."""
     samples = _read(path)
-    height, width = samples.values.shape[:2]
-    if (height, width) != shape[:2]:
-        raise ValueError(
-            f"the size of {path} is {width} x {height} pixels,"
-            f" but the image is {shape[1]} x {shape[0]} as it is shown"
-        )
+    require_same_size(path, samples.values.shape, shape)
     if samples.alpha is None:
-        raise ValueError(f"{path} has no transparency, so it is not a layer of strokes")
+        raise ValueError(
+            f"{path} has no transparency, so it is not a layer of strokes"
+            " (`colorize run --marked` takes a painted copy of the image)"
+        )
     colour = profiles.to_srgb(samples.colour, samples.space, samples.profile)
     if np.may_share_memory(colour, samples.values) and samples.space == "rgb":
         return np.ascontiguousarray(samples.values)
     return np.dstack([as_rgb(colour), samples.alpha])
+
+
+def require_same_size(path: Path, found: tuple[int, ...], wanted: tuple[int, ...]) -> None:
+    if found[:2] != wanted[:2]:
+        raise ValueError(
+            f"the size of {path} is {found[1]} x {found[0]} pixels,"
+            f" but the image is {wanted[1]} x {wanted[0]} as it is shown"
+        )
 
 
 def _read(path: Path) -> Samples:
@@ -106,7 +112,7 @@ def _upright(samples: Samples) -> Samples:
 
 def _as_shown(samples: Samples) -> Picture:
     # Kernels compile again for arrays that are strided or read-only.
-    stored = np.require(samples.colour, requirements="CW")
+    stored = np.require(samples.colour, requirements=["C", "W"])
     pixels = profiles.to_srgb(stored, samples.space, samples.profile)
     profile = samples.profile
     if not (profile and samples.space == "rgb" and profiles.holds_srgb(profile)):

@@ -3,7 +3,7 @@
 Its `PSDImage` would composite every layer again in floats, for a picture that we already have.
 """
 
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from psd_tools.constants import BlendMode, ChannelID, ColorMode, Compression, Resource, Tag
@@ -91,20 +91,22 @@ def _layer(
         name=layer.printable_name.encode("ascii", "replace").decode()[:255],
     )
     record.tagged_blocks.set_data(Tag.UNICODE_LAYER_NAME, layer.printable_name)
-    return record, records.ChannelDataList(data)
+    channel_data = records.ChannelDataList()
+    channel_data.extend(data)
+    return record, channel_data
 
 
 def _layer_section(layers: records.LayerInfo) -> records.LayerAndMaskInformation:
     """Photoshop keeps 16-bit layers in a tagged block, and leaves their usual place empty."""
     blocks = TaggedBlocks()
     if isinstance(layers, records.LayerInfoBlock):
-        blocks[Tag.LAYER_16] = TaggedBlock(key=Tag.LAYER_16, data=layers)
+        blocks[Tag.LAYER_16] = TaggedBlock(key=Tag.LAYER_16, data=layers)  # type: ignore[arg-type]
         layers = records.LayerInfo()
     return records.LayerAndMaskInformation(layers, records.GlobalLayerMaskInfo(), blocks)
 
 
 def _resources(document: Document) -> ImageResources:
-    contents: dict[Resource, bytes | ResoulutionInfo] = {Resource.ICC_PROFILE: srgb_profile()}
+    contents: dict[Resource, Any] = {Resource.ICC_PROFILE: srgb_profile()}
     if document.dpi:
         x, y = (round(dots * 2**16) for dots in document.dpi)  # fixed point; unit 1 is the inch
         contents[Resource.RESOLUTION_INFO] = ResoulutionInfo(x, 1, 1, y, 1, 1)

@@ -1,0 +1,106 @@
+"""One picture's way through `colorize run` or `colorize demo`."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from colorize_app.model.export import export_picture, require_format
+from colorize_app.model.project import is_project, read_project
+from colorize_core.compute import Array
+from colorize_core.files.images import Picture, read_layer, read_picture
+from colorize_core.files.images.reading import require_same_size
+from colorize_core.image import dinov2
+from colorize_core.image.colorizer import Colorizer
+from colorize_core.image.marked import find_strokes
+from colorize_core.image.raster import stroke_layer
+from colorize_core.image.strokes import Marks
+from colorize_core.options import Settings
+from colorize_core.progress import Monitor
+
+SOLVING = 0.5
+"""The share of a job's progress that goes to the solve."""
+
+
+@dataclass(frozen=True)
+class Job:
+    picture: Picture
+    marks: Marks
+    settings: Settings = field(default_factory=Settings)
+    colour_names: Mapping[tuple[int, int, int], str] = field(default_factory=dict)
+
+
+def read_job(source: Path, strokes: Path | None, marked: Path | None) -> Job:
+    """A project, or an image with one of the two kinds of stroke file."""
+    if is_project(source):
+        project = read_project(source)
+        if not stroke_layer(project.marks, project.picture.shape)[..., 3].any():
+            raise ValueError(f"{source} has no strokes")
+        return Job(project.picture, project.marks, project.settings, project.colour_names)
+    picture = read_picture(source)
+    if strokes:
+        layer, problem = read_layer(strokes, picture.shape), f"{strokes} is wholly transparent"
+    elif marked:
+        layer, problem = _painted_on(picture, marked), f"{marked} does not differ from {source}"
+    else:
+        raise ValueError(f"no strokes for {source}: give --strokes LAYER or --marked COPY")
+    if not layer[..., 3].any():
+        raise ValueError(f"no strokes found: {problem}")
+    return Job(picture, Marks(layer=layer))
+
+
+def _painted_on(picture: Picture, path: Path) -> Array:
+    copy = read_picture(path)
+    require_same_size(path, copy.shape, picture.shape)
+    shown = True if picture.alpha is None else picture.alpha > 0
+    if copy.alpha is not None and np.any(shown & (copy.alpha == 0)):
+        return read_layer(path, picture.shape)  # the image is not in it: it is a layer after all
+    return find_strokes(picture.pixels, copy.pixels)
+
+
+class Painter:
+    """Solves and exports one job after another, fetching the model at most once."""
+
+    def __init__(self, model: Path | None = None, layer_per_colour: bool = False) -> None:
+        if model:
+            dinov2.use_folder(model)
+        self._layer_per_colour = layer_per_colour
+
+    def paint(self, job: Job, settings: Settings, target: Path, monitor: Monitor) -> list[str]:
+        """Write the result, and return what the user should be told of it."""
+        require_format(target, job.picture.shape)
+        notes = list(job.picture.notes)
+        if settings.chosen_guide == "objects" and settings.method != "flat":
+            notes += self._download_problems
+        colouring = Colorizer(job.picture.pixels).solve(
+            job.marks, settings, monitor.part(0, SOLVING)
+        )
+        export_picture(
+            target,
+            job.picture,
+            job.marks,
+            colouring,
+            colour_names=job.colour_names,
+            layer_per_colour=self._layer_per_colour,
+            monitor=monitor.part(SOLVING, 1),
+        )
+        notes += colouring.notes
+        if not colouring.convergence.converged:
+            steps = colouring.convergence.iterations
+            notes.append(f"The solve did not converge in {steps} steps, so colours may be off.")
+        return notes
+
+    @cached_property
+    def _download_problems(self) -> list[str]:
+        if dinov2.is_available():
+            return []
+        size = dinov2.DOWNLOAD_MEGABYTES
+        print(f"colorize: downloading the objects model ({size} MB), once", file=sys.stderr)
+        try:
+            dinov2.download()
+        except OSError as error:
+            return [str(error)]
+        return []

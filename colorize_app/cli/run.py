@@ -1,0 +1,109 @@
+"""`colorize run`: colour pictures with no window."""
+
+import warnings
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from colorize_core.options import Basis, Guide, Method, Settings
+
+FolderFormat = Literal["png", "jpg", "tif", "webp", "bmp", "ora", "psd"]
+
+
+@Parameter(name="*", group="Settings (a project keeps its own, but for those given)")
+@dataclass(frozen=True, kw_only=True)
+class SettingFlags:
+    method: Method | None = None
+    """How colour spreads: smooth unless given, and flat for line art."""
+    guide: Guide | None = None
+    """What carries colour past edges: texture for smooth, and edges for the others."""
+    reach: float | None = None
+    """How far a guide carries colour, from 0 to 1."""
+    keep_colours: bool | None = None
+    """Change a colour photo only where the strokes reach."""
+    saturation: float | None = None
+    """From 0 for grey to 2; 1 leaves the strokes' colours as they are."""
+    gap: int | None = None
+    """For flat: the widest break in a line, in pixels, that holds colour back."""
+    p: float | None = None
+    """For lp: the exponent, between 0 and 1."""
+    basis: Basis | None = None
+    """For spectral: the eigenvectors to build colour from."""
+
+    def over(self, settings: Settings) -> Settings:
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        return Settings(**asdict(settings) | given)
+
+
+NO_FLAGS = SettingFlags()
+
+
+def run(
+    *files: Annotated[Path, Parameter(required=True)],
+    output: Annotated[Path, Parameter(alias="-o")],
+    strokes: Path | None = None,
+    marked: Path | None = None,
+    flags: SettingFlags = NO_FLAGS,
+    model: Path | None = None,
+    format: FolderFormat | None = None,
+    layer_per_colour: Annotated[bool, Parameter(negative="")] = False,
+) -> None:
+    """Colour an image from its strokes, or export projects.
+
+    Parameters
+    ----------
+    files
+        One image, or any number of .colorize projects.
+    output
+        The file to write, whose extension picks the format; or a folder.
+    strokes
+        A transparent layer of strokes, of the image's size.
+    marked
+        A copy of the image with strokes painted on it.
+    model
+        For --guide objects: a folder that holds the model, in place of downloading it.
+    format
+        The format of the files written into a folder: png unless given.
+    layer_per_colour
+        For line art saved as .ora or .psd: give each colour its own layer.
+    """
+    from colorize_app.cli import jobs
+    from colorize_app.cli.outputs import plan_outputs, require_writable
+    from colorize_app.cli.progress import progress_bar
+    from colorize_app.model.project import is_project
+
+    flags.over(Settings())  # a value out of range fails once, before any file is read
+    if not files:
+        raise ValueError("name an image or a project to colour")
+    if strokes and marked:
+        raise ValueError("give --strokes or --marked, not both")
+    if (strokes or marked) and (len(files) > 1 or is_project(files[0])):
+        raise ValueError("--strokes and --marked go with one image; a project has its own strokes")
+    inputs = [*files, *filter(None, [strokes, marked])]
+    targets = plan_outputs(files, output, format)
+    painter = jobs.Painter(model, layer_per_colour)
+
+    def colour(index: int) -> None:
+        source, target = files[index], targets[index]
+        require_writable(target, inputs)
+        count = f" ({index + 1} of {len(files)})" if len(files) > 1 else ""
+        with progress_bar(source.name + count) as monitor:
+            job = jobs.read_job(source, strokes, marked)
+            notes = painter.paint(job, flags.over(job.settings), target, monitor)
+        for note in notes:
+            warnings.warn(f"{source}: {note}", stacklevel=1)
+
+    if len(files) == 1:
+        return colour(0)
+    failures = 0
+    for index, source in enumerate(files):
+        try:
+            colour(index)
+        except (ValueError, OSError, MemoryError) as error:
+            failures += 1
+            warnings.warn(f"skipped {source}: {str(error) or 'not enough memory'}", stacklevel=1)
+    if failures:
+        raise ValueError(f"{failures} of {len(files)} files could not be coloured")
+    return None
