@@ -42,6 +42,13 @@ class Actions:
     def __getitem__(self, name: str) -> QAction:
         return self._actions[name]
 
+    def rows(self) -> list[tuple[Command, QAction]]:
+        return [(command, self[command.name]) for command in self.commands]
+
+    def rename(self, name: str, text: str) -> None:
+        self[name].setText(text)
+        _set_tip(self[name], next(row.tip for row in self.commands if row.name == name))
+
     def refresh(self) -> None:
         for command in self.commands:
             action = self[command.name]
@@ -70,13 +77,15 @@ class Actions:
         action.setIconVisibleInMenu(False)
         if command.icon:
             action.setIcon(theme.icon(command.icon))
-        key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        heading = f"<b>{escape(action.iconText())}</b>" + (f" ({escape(key)})" if key else "")
-        action.setToolTip(
-            f"<nobr>{heading}</nobr>" + (command.tip and f"<br>{escape(command.tip)}")
-        )
+        _set_tip(action, command.tip)
         action.triggered.connect(run)
         return action
+
+
+def _set_tip(action: QAction, tip: str) -> None:
+    key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    heading = f"<b>{escape(action.iconText())}</b>" + (f" ({escape(key)})" if key else "")
+    action.setToolTip(f"<nobr>{heading}</nobr>" + (tip and f"<br>{escape(tip)}"))
 
 
 class Workspace(Protocol):

@@ -6,7 +6,7 @@ Call these as `dialogs.ask(...)`, so that a test can answer in the user's place.
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QMimeData, QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QWidget
 
 from colorize_app.gui import theme
@@ -25,6 +25,12 @@ def show_error(parent: QWidget, title: str, message: str) -> None:
     """`title` says what failed, as in "Could not open the file"; `message` says why."""
     box = _box(parent, title, message)
     box.setIconPixmap(theme.icon("alert-circle-outline").pixmap(40))
+    box.exec()
+    box.deleteLater()
+
+
+def tell(parent: QWidget, heading: str, detail: str) -> None:
+    box = _box(parent, heading, detail)
     box.exec()
     box.deleteLater()
 
@@ -70,6 +76,12 @@ def choose_destination(parent: QWidget, title: str, kinds: FileKinds, name: str)
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
     dialog.selectFile(name)
     return _chosen(dialog)
+
+
+def named_file(data: QMimeData | None) -> Path | None:
+    """The first file of a drag, or of the clipboard."""
+    urls = data.urls() if data else []
+    return next((Path(url.toLocalFile()) for url in urls if url.isLocalFile()), None)
 
 
 def preferences() -> QSettings:

@@ -42,6 +42,10 @@ class Task(QObject):
         """True from `start()` until the outcome is delivered."""
         return self in self._running
 
+    @property
+    def is_cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
     def start(self) -> Self:
         self._running.add(self)
         self._thread.start()

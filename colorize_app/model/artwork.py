@@ -78,6 +78,10 @@ class Artwork:
         return Marks(self.strokes, None if self.layer is None else self.layer.pixels)
 
     @property
+    def has_marks(self) -> bool:
+        return bool(self.strokes) or self.layer is not None
+
+    @property
     def colour_names(self) -> dict[RGB, str]:
         return {swatch.colour: swatch.name for swatch in reversed(self.swatches)}
 
@@ -144,9 +148,13 @@ class Artwork:
         return replace(self, strokes=(*self.strokes, stroke))
 
     def with_strokes_beneath(self, strokes: Iterable[Stroke]) -> Self:
-        """With ready-made strokes under those that the user drew."""
+        """With ready-made strokes under those that the user drew, linked to swatches by colour."""
+        ids = {swatch.colour: swatch.id for swatch in self.swatches}
         added = (
-            DrawnStroke(s.points, s.radius, s.colour, s.strength, s.kind, s.local) for s in strokes
+            DrawnStroke(
+                s.points, s.radius, s.colour, s.strength, s.kind, s.local, ids.get(s.colour)
+            )
+            for s in strokes
         )
         return replace(self, strokes=(*added, *self.strokes))
 

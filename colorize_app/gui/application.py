@@ -1,0 +1,43 @@
+"""Starting Qt and the window."""
+
+import gc
+import signal
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from colorize_app.gui.main_window import MainWindow
+
+# The window's thread waits this long for the GIL each time a worker has it. Python's 5 ms adds up.
+SWITCH_SECONDS = 0.0005
+
+
+def open_window() -> MainWindow:
+    """Needs a QApplication."""
+    QApplication.setApplicationName("Colorize")
+    QApplication.setDesktopFileName("colorize")
+    QApplication.setWindowIcon(QIcon(str(files("colorize_app.assets") / "icon.svg")))
+    sys.setswitchinterval(SWITCH_SECONDS)
+    window = MainWindow()
+    window.show()
+
+    def spare_the_libraries() -> None:
+        """A full garbage collection of the compiler's objects would stall the window."""
+        if window.editor.session.live.settled is not None:
+            window.editor.session.rendered.disconnect(spare_the_libraries)
+            gc.freeze()
+
+    window.editor.session.rendered.connect(spare_the_libraries)
+    return window
+
+
+def run(application: QApplication, path: Path | None) -> int:
+    # Python never sees Ctrl+C inside Qt's loop. Ending at once is safe: there is the autosave.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window = open_window()
+    QTimer.singleShot(0, lambda: window.start(path))
+    return application.exec()

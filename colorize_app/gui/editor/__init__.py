@@ -1,0 +1,1 @@
+"""The workspace in which photos and line art are coloured."""

@@ -1,0 +1,158 @@
+"""What the canvas shows, from the picture up to the strokes and hints."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from colorize_app.gui import theme
+from colorize_app.gui.editor.overlay import Overlay, Trail, draw_stroke, to_widget, trace
+from colorize_app.gui.editor.session import Session
+from colorize_app.model.plate import Plate
+from colorize_app.model.viewport import Viewport
+
+# From this zoom on, pixels are shown as squares.
+CRISP_ZOOM = 3
+DOUBT_COLOURS = [QColor(170, 70, 255, level * 3 // 5).rgba() for level in range(256)]
+WHITE, SHADE = QColor("white"), QColor(0, 0, 0, 150)
+
+
+class Scene:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._overlay = Overlay(session.post, session.rendered.emit)
+        self.viewport = Viewport()
+        self.trail: Trail | None = None
+        self.split = 0.5
+        """Where before meets after, as a fraction of the canvas's width."""
+        self.peeking = False
+        """Whether the key for the original is held."""
+
+    @property
+    def shows_strokes(self) -> bool:
+        view, tool = self._session.view, self._session.tools.brush.tool
+        needed = tool in ("erase", "select", "barrier", "keep")
+        return view.shows_strokes or view.mode == "strokes" or needed
+
+    @property
+    def plate(self) -> Plate:
+        """What lies under the strokes, but for the left side of a split."""
+        session = self._session
+        if self.peeking:
+            return session.original
+        if session.view.mode == "strokes" or session.live.answer is None:
+            return session.original if session.artwork.settings.keep_colours else session.grey
+        return session.live.plate
+
+    @property
+    def divider(self) -> float | None:
+        shown = self._session.view.mode == "split" and not self.peeking
+        return round(self.split * self.viewport.width) if shown else None
+
+    @property
+    def is_sharp(self) -> bool:
+        return self.plate.is_sharp(self.viewport)
+
+    def prepare(self, *, moved: bool = False) -> None:
+        """Ask the workers for whatever the view lacks. `moved` says that the viewport changed."""
+        session, live = self._session, self._session.live
+        # Detail for colours that are about to be replaced would only delay their replacement.
+        if moved or live.is_current or self.plate is not live.plate:
+            self.plate.sharpen(self.viewport)
+        if self.divider is not None:
+            session.original.sharpen(self.viewport)
+        if not self.shows_strokes:
+            self._overlay.hide()
+        elif not session.tools.is_dragging:
+            self._overlay.show(session.artwork, self.viewport)
+        caught_up = (live.is_current or live.error or live.stopped) and self._overlay.is_current
+        if session.tools.wet is None and caught_up:
+            self.trail = None
+
+    def reset(self) -> None:
+        self.trail = None
+        self._overlay.hide()
+
+    def close(self) -> None:
+        self._overlay.close()
+
+    def paint(self, painter: QPainter) -> None:
+        viewport = self.viewport
+        self._paint_plate(painter, self.plate)
+        if self.peeking:
+            self._paint_tag(painter, "Original", viewport.width / 2, 0)
+            return
+        if (divider := self.divider) is not None:
+            painter.setClipRect(QRectF(0, 0, divider, viewport.height))
+            self._paint_plate(painter, self._session.original)
+            painter.setClipping(False)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._paint_doubt(painter)
+        for sheet in (self._overlay.sheet, self.trail and self.trail.sheet):
+            if sheet is not None:
+                sheet.draw(painter, viewport)
+        self._paint_selection(painter)
+        if divider is not None:
+            self._paint_divider(painter, divider)
+
+    def _frame(self) -> QRectF:
+        rows, columns = self.viewport.shape
+        return to_widget(self.viewport).mapRect(QRectF(0, 0, columns, rows))
+
+    def _paint_plate(self, painter: QPainter, plate: Plate) -> None:
+        painter.save()
+        painter.setClipRect(self._frame().toRect(), Qt.ClipOperation.IntersectClip)
+        for tile in plate.tiles(self.viewport):
+            rows, columns = tile.pixels.shape
+            image = QImage(tile.pixels.data, columns, rows, QImage.Format.Format_RGB32)
+            step = 2**tile.level
+            place = QRectF(*(step * n for n in (tile.region.left, tile.region.top, columns, rows)))
+            smooth = tile.level > 0 or self.viewport.zoom < CRISP_ZOOM
+            # At 100% each pixel goes to one of the screen's, unblended.
+            smooth = smooth and abs(step * self.viewport.zoom - 1) > 1e-6
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+            painter.drawImage(to_widget(self.viewport).mapRect(place), image)
+        painter.restore()
+
+    def _paint_doubt(self, painter: QPainter) -> None:
+        if (doubt := self._session.live.doubt) is None:
+            return
+        levels = np.ascontiguousarray(doubt.map * 255, np.uint8)
+        rows, columns = levels.shape
+        image = QImage(levels.data, columns, rows, columns, QImage.Format.Format_Indexed8)
+        image.setColorTable(DOUBT_COLOURS)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(self._frame(), image.convertToFormat(QImage.Format.Format_ARGB32))
+        centre = QPointF(*self.viewport.to_widget(*doubt.next_point))
+        for colour, width in ((SHADE, 5), (WHITE, 2.5)):
+            painter.setPen(QPen(colour, width))
+            painter.drawEllipse(centre, 13, 13)
+            painter.drawEllipse(centre, 1, 1)
+
+    def _paint_selection(self, painter: QPainter) -> None:
+        if (stroke := self._session.tools.selection) is not None:
+            painter.setTransform(to_widget(self.viewport))
+            trace(painter, stroke, QColor(theme.colours().accent), 4 / self.viewport.scale)
+            draw_stroke(painter, stroke)
+            painter.resetTransform()
+
+    def _paint_divider(self, painter: QPainter, x: float) -> None:
+        height = self.viewport.height
+        painter.fillRect(QRectF(x - 1, 0, 2, height), WHITE)
+        painter.setPen(QPen(WHITE, 2))
+        painter.setBrush(QColor(40, 40, 42))
+        painter.drawEllipse(QPointF(x, height / 2), 14, 14)
+        for side in (-1, 1):
+            corners = ((3, -4), (7, 0), (3, 4))
+            painter.drawPolyline([QPointF(x + side * dx, height / 2 + dy) for dx, dy in corners])
+        self._paint_tag(painter, "Before", x - 10, -1)
+        self._paint_tag(painter, "After", x + 10, 1)
+
+    def _paint_tag(self, painter: QPainter, text: str, x: float, side: int) -> None:
+        width = painter.fontMetrics().horizontalAdvance(text) + 20
+        box = QRectF(x + (side - 1) * width / 2, max(self._frame().top(), 0) + 10, width, 24)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(SHADE)
+        painter.drawRoundedRect(box, 12, 12)
+        painter.setPen(WHITE)
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

@@ -1,0 +1,108 @@
+"""The state that the editor's widgets share, with one signal for when any of it changes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from colorize_app.model.artwork import Artwork
+from colorize_app.model.document import Document
+from colorize_app.model.live import LiveColouring
+from colorize_app.model.original import Original
+from colorize_app.model.plate import Plate
+from colorize_app.model.solving import Snapshot
+from colorize_app.model.toolbox import Brush, Toolbox
+
+Mode = Literal["result", "strokes", "split"]
+
+
+@dataclass(frozen=True)
+class View:
+    mode: Mode = "result"
+    shows_strokes: bool = False
+    shows_doubt: bool = False
+    hides_ink: bool = False
+
+
+class Session(QObject):
+    opened = Signal()
+    changed = Signal()
+    """The document, the tools or the view."""
+    rendered = Signal()
+    """There are new pixels to show, or news of them."""
+    progressed = Signal(float)
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._posted.connect(self._run, Qt.ConnectionType.QueuedConnection)
+        self.post = self._posted.emit
+        self.is_open = False
+        self.view = View()
+        self.tools = Toolbox(Document.blank(), Brush())
+        self.live = LiveColouring(self.post)
+        self.live.on_change, self.live.on_progress = self.rendered.emit, self.progressed.emit
+        self.original = Plate(self.post, self.rendered.emit)
+        self.grey = Plate(self.post, self.rendered.emit)
+
+    @property
+    def document(self) -> Document:
+        return self.tools.document
+
+    @property
+    def artwork(self) -> Artwork:
+        return self.document.artwork
+
+    @property
+    def is_line_art(self) -> bool:
+        return self.artwork.settings.method == "flat"
+
+    def open(self, document: Document, original: Original, view: View) -> None:
+        diameter = max(3, round(max(document.picture.shape) / 90))
+        brush = replace(
+            self.tools.brush, colour=self.tools.colour, diameter=diameter, tool="colour"
+        )
+        self.tools, self.view, self.is_open = Toolbox(document, brush), view, True
+        self.tools.on_change = document.on_change = self._update
+        for plate, source in ((self.original, original.as_opened), (self.grey, original.grey)):
+            plate.show(None)
+            plate.show(source)
+        self.opened.emit()
+        self._update()
+
+    def change_view(self, **changes: Any) -> None:
+        self.view = replace(self.view, **changes)
+        self._update()
+
+    def change_artwork(self, change: Callable[[Artwork], Artwork]) -> None:
+        """An edit that may add or remove strokes."""
+        self.tools.let_go()
+        self.document.edit(change(self.artwork))
+
+    def end_gesture(self) -> None:
+        self.document.history.end_gesture()
+
+    def undo(self) -> None:
+        self.tools.let_go()
+        self.document.undo()
+
+    def redo(self) -> None:
+        self.tools.let_go()
+        self.document.redo()
+
+    def close(self) -> None:
+        self.is_open = False
+        for part in (self.live, self.original, self.grey):
+            part.close()
+
+    def _update(self) -> None:
+        if self.is_open:
+            doubt = self.view.shows_doubt and not self.is_line_art
+            self.live.show(
+                Snapshot(self.document.picture, self.artwork, doubt, self.view.hides_ink)
+            )
+        self.changed.emit()
+
+    def _run(self, function: Callable[[], object]) -> None:
+        function()

@@ -1,0 +1,146 @@
+"""Starter palettes, and the picture's own named colours."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtWidgets import QListView, QMenu, QTabBar, QToolButton, QVBoxLayout, QWidget
+
+from colorize_app.gui import dialogs
+from colorize_app.gui.actions import Actions
+from colorize_app.gui.editor.controls import chip, column, icon_button, row
+from colorize_app.gui.editor.session import Session
+from colorize_app.model.artwork import Swatch
+from colorize_app.model.hues import STARTER_PALETTES, starter_palette
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+TOP = QModelIndex()
+
+
+class Starters(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.tabs = QTabBar(accessibleName="Starter palettes", usesScrollButtons=False)
+        self.tabs.setObjectName("starters")
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.tabs)
+        self._pages: list[QWidget] = []
+        for title in STARTER_PALETTES:
+            buttons = []
+            for name, colour in starter_palette(title):
+                button = QToolButton(toolTip=name, accessibleName=name, iconSize=QSize(27, 27))
+                button.setIcon(chip(colour, 27))
+                button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+                button.setProperty("role", "chip")
+                button.clicked.connect(partial(_choose, session, colour, name))
+                buttons.append(button)
+            self._pages.append(row(*buttons, spacing=0))
+            layout.addWidget(self._pages[-1])
+            self.tabs.addTab(title)
+        self.tabs.currentChanged.connect(self._turn_to)
+        self._turn_to(0)
+
+    def _turn_to(self, chosen: int) -> None:
+        for page in self._pages:
+            page.hide()
+        self._pages[chosen].show()
+
+
+def _choose(session: Session, colour: tuple[int, int, int], name: str, _: bool = False) -> None:
+    session.tools.choose_colour(colour, name)
+    session.end_gesture()
+
+
+class SwatchModel(QAbstractListModel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.swatches: tuple[Swatch, ...] = ()
+
+    def follow(self, swatches: tuple[Swatch, ...]) -> None:
+        if len(swatches) != len(self.swatches):
+            self.beginResetModel()
+            self.swatches = swatches
+            self.endResetModel()
+        elif swatches != self.swatches:
+            self.swatches = swatches
+            self.dataChanged.emit(self.index(0), self.index(len(swatches) - 1))
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.swatches)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        swatch = self.swatches[index.row()]
+        if role == Role.DecorationRole:
+            return chip(swatch.colour)
+        return swatch.name if role in (Role.DisplayRole, Role.EditRole) else None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if name := " ".join(value.split()):
+            renamed = replace(self.swatches[index.row()], name=name)
+            self._session.document.edit(self._session.artwork.with_swatch(renamed))
+        return bool(name)
+
+
+class SwatchList(QListView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(accessibleName="Swatches", uniformItemSizes=True)
+        self._session, self._model = session, SwatchModel(session)
+        self._following = False
+        self.setModel(self._model)
+        self.setObjectName("swatches")
+        self.setMinimumHeight(84)
+        self.setIconSize(QSize(18, 18))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setEditTriggers(QListView.EditTrigger.DoubleClicked)
+        self.selectionModel().selectionChanged.connect(self._choose)
+        self.clicked.connect(self._choose)
+        session.changed.connect(self._follow_session)
+
+    def rename(self) -> None:
+        self.edit(self.currentIndex())
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self.minimumHeight())
+
+    def _choose(self) -> None:
+        if not self._following and (chosen := self.selectedIndexes()):
+            self._session.tools.choose_swatch(self._model.swatches[chosen[0].row()])
+
+    def _follow_session(self) -> None:
+        self._following = True
+        swatches, swatch = self._session.artwork.swatches, self._session.tools.swatch
+        self._model.follow(swatches)
+        if swatch is None:
+            self.clearSelection()
+        else:
+            index = self._model.index(next(n for n, each in enumerate(swatches) if each is swatch))
+            if self.selectedIndexes() != [index]:
+                self.setCurrentIndex(index)
+        self._following = False
+
+
+def swatch_panel(session: Session, swatches: SwatchList, actions: Actions) -> QWidget:
+    menu = QMenu(swatches)
+    names = ("rename_swatch", "delete_swatch", "reuse_palette", "import_palette", "export_palette")
+    menu.addActions([actions[name] for name in names])
+    menu.insertSeparator(actions["reuse_palette"])
+    more = icon_button("dots-horizontal", "More", lambda: None)
+    more.setMenu(menu)
+    more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    swatches.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+    swatches.addActions([actions[name] for name in ("adjust_swatch", *names[:2])])
+    hint = dialogs.label("Each colour you paint with is kept here.", "muted", wrap=True)
+    hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    QVBoxLayout(swatches.viewport()).addWidget(hint)
+    session.changed.connect(lambda: hint.setVisible(not session.artwork.swatches))
+    heading = dialogs.label("Swatches", "heading")
+    buttons = actions.button("adjust_swatch"), actions.button("add_swatch", labelled=False), more
+    return column(row(heading, None, *buttons, spacing=2), swatches, spacing=4)

@@ -1,0 +1,104 @@
+"""The tools down the left, and their options and the views along the top."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QSizePolicy, QToolBar, QWidget
+
+from colorize_app.gui import dialogs, theme
+from colorize_app.gui.actions import Actions
+from colorize_app.gui.editor.commands import MODES, TOOLS
+from colorize_app.gui.editor.controls import Dial, row
+from colorize_app.gui.editor.session import Session
+from colorize_app.model.toolbox import LARGEST_BRUSH
+
+LEAVE_EMPTY = "Leave empty"
+
+
+class ToolRail(QToolBar):
+    def __init__(self, actions: Actions) -> None:
+        super().__init__("Tools", movable=False, objectName="tools", iconSize=QSize(24, 24))
+        for tool in TOOLS:
+            if tool == "pick":
+                self.addSeparator()
+            self.addAction(actions[tool])
+        self.addSeparator()
+        self.addAction(actions["reference"])
+
+
+class ToolOptions(QWidget):
+    """They apply to the selected stroke, or else to the strokes to come."""
+
+    def __init__(self, session: Session, actions: Actions) -> None:
+        super().__init__()
+        self._session, self._actions = session, actions
+        self._shown: object = None
+        self._name, self._hint = dialogs.label(role="heading"), dialogs.label(role="muted")
+        self.diameter = Dial("Size", (1, LARGEST_BRUSH), "{:.0f} px".format,
+                             tip="The brush's width. [ and ] change it.", curve=3, inline=True)  # fmt: skip
+        tip = "A weak stroke is a suggestion, which its neighbours can outweigh."
+        self.strength = Dial("Strength", (0.05, 1), "{:.0%}".format, tip=tip, inline=True)
+        self.local = QCheckBox("Only here", toolTip="This stroke stops at the nearest edge.")
+        self.local.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._delete = actions.button("delete", labelled=False)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(8, 0, 0, 0)
+        parts = self._name, self.diameter, self.strength, self.local, self._delete, self._hint
+        layout.addWidget(row(*parts, None, spacing=14))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+        self.diameter.changed.connect(lambda size: session.tools.resize_brush(round(size)))
+        self.strength.changed.connect(lambda value: session.tools.set_strength(round(value, 2)))
+        self.local.clicked.connect(lambda local: session.tools.set_local(local))
+        for dial in (self.diameter, self.strength):
+            dial.slider.sliderReleased.connect(session.end_gesture)
+        session.changed.connect(self._follow_session)
+
+    def _follow_session(self) -> None:
+        brush, stroke = self._session.tools.brush, self._session.tools.selection
+        line_art = self._session.is_line_art
+        kind, diameter = (
+            (stroke.kind, 2 * stroke.radius) if stroke else (brush.tool, brush.diameter)
+        )
+        strength, local = (stroke or brush).strength, (stroke or brush).local
+        if (state := (brush.tool, kind, diameter, strength, local, line_art)) == self._shown:
+            return
+        self._shown = state
+        self._actions.rename("neutral", LEAVE_EMPTY if line_art else TOOLS["neutral"][0])
+        self._name.setText(self._actions[brush.tool].text())
+        self._hint.setText(TOOLS[brush.tool][3])
+        self.diameter.show_value(diameter)
+        self.strength.show_value(strength)
+        self.local.setChecked(local)
+        spreads = kind in ("colour", "neutral") and not line_art
+        self.diameter.setVisible(kind not in ("pick", "select", "pan"))
+        self.strength.setVisible(spreads)
+        self.local.setVisible(spreads)
+        self._delete.setVisible(stroke is not None)
+        self._hint.setVisible(not spreads and stroke is None)
+
+
+class TopBar(QToolBar):
+    def __init__(self, session: Session, actions: Actions) -> None:
+        super().__init__("Options", movable=False, objectName="options", iconSize=QSize(20, 20))
+        self.options = ToolOptions(session, actions)
+        modes = QFrame(objectName="segments")
+        segments = QHBoxLayout(modes)
+        segments.setContentsMargins(2, 2, 2, 2)
+        segments.setSpacing(0)
+        for mode in MODES:
+            segments.addWidget(actions.button(f"view_{mode}"))
+        icons = [actions.button(name, labelled=False) for name in ("show_strokes", "where_next")]
+        history = [actions.button(name, labelled=False) for name in ("undo", "redo")]
+        for button in (*icons, *history):
+            button.setIconSize(self.iconSize())
+        export = theme.styled(actions.button("export"), "primary")
+        line = row(
+            self.options,
+            modes,
+            row(*icons, spacing=2),
+            row(*history, spacing=2),
+            export,
+            spacing=12,
+        )
+        line.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        line.setContentsMargins(0, 0, 6, 0)
+        self.addWidget(line)

@@ -1,0 +1,187 @@
+"""The window: a menu bar over one of two workspaces."""
+
+import sys
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
+
+from colorize_app.gui import dialogs, recent, theme
+from colorize_app.gui.actions import Actions, Command, Workspace
+from colorize_app.gui.editor.canvas import HELD_KEYS
+from colorize_app.gui.editor.controls import row
+from colorize_app.gui.editor.workspace import Editor
+from colorize_app.gui.help import KeysDialog, key_list
+from colorize_app.gui.menus import fill_menus
+from colorize_app.model.launcher import install_launcher
+from colorize_app.model.project import PROJECT_SUFFIX
+from colorize_core.files.datasets import DATASET_SUFFIXES, is_dataset
+from colorize_core.files.images import READ_SUFFIXES
+
+if TYPE_CHECKING:
+    from colorize_app.gui.labelling.workspace import DatasetWorkspace
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self._theme = str(dialogs.preferences().value("theme"))
+        self._use_theme(self._theme if self._theme in theme.THEMES else "dark")
+        self.editor = Editor()
+        self.datasets: DatasetWorkspace | None = None
+        self.workspace: Workspace = self.editor
+        self._pages = QStackedWidget()
+        self.setCentralWidget(self._pages)
+        self.commands = Actions(self._commands(), self)
+        self._recent = QMenu("Open recent", self)
+        self._recent.aboutToShow.connect(self._list_recent)
+        self._switch = row(*map(self.commands.button, ("pictures", "datasets")), spacing=2)
+        self._switch.setObjectName("workspaces")
+        self.menuBar().setCornerWidget(self._switch)
+        self.editor.open_requested.connect(self.choose_file)
+        self.setAcceptDrops(True)
+        self._show(self.editor)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 880)))
+        if isinstance(geometry := dialogs.preferences().value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+
+    def start(self, path: Path | None) -> None:
+        """Open what a killed run left behind, or else the named file, or else the sample."""
+        if self.editor.opener.offer_recovery():
+            if path is not None:
+                self.editor.jobs.finish("open")
+                self.editor.notices.show(
+                    "file",
+                    f"{path.name} is not open yet.",
+                    ("Open it", partial(self.open_path, path)),
+                )
+        elif path is not None:
+            self.open_path(path)
+        else:
+            self.editor.opener.open_sample()
+
+    def open_path(self, path: Path) -> None:
+        if is_dataset(path):
+            self.show_datasets()
+            recent.remember(path)
+        else:
+            self._show(self.editor)
+        self.workspace.open_path(path)
+
+    def choose_file(self) -> None:
+        pictures = (*READ_SUFFIXES, PROJECT_SUFFIX)
+        kinds = {
+            "Pictures, projects and datasets": (*pictures, *DATASET_SUFFIXES),
+            "Pictures and projects": pictures,
+            "Datasets": DATASET_SUFFIXES,
+        }
+        if path := dialogs.choose_file(self, "Open", kinds):
+            self.open_path(path)
+
+    def show_datasets(self) -> None:
+        if self.datasets is None:
+            from colorize_app.gui.labelling.workspace import DatasetWorkspace
+
+            self.datasets = DatasetWorkspace()
+        self._show(self.datasets)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        workspaces = [each for each in (self.editor, self.datasets) if each is not None]
+        if not all(workspace.may_close() for workspace in workspaces):
+            event.ignore()
+            return
+        dialogs.preferences().setValue("geometry", self.saveGeometry())
+        self.hide()  # threads may take a moment to stop
+        for workspace in workspaces:
+            workspace.shut_down()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(dialogs.named_file(event.mimeData()) is not None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := dialogs.named_file(event.mimeData()):
+            # A question asked now would hold up the program that the file came from.
+            QTimer.singleShot(0, self, partial(self.open_path, path))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.WindowTitleChange, QEvent.Type.ModifiedChange):
+            self._show_title()
+        return False
+
+    def _commands(self) -> list[Command]:
+        # fmt: off
+        return [
+            Command("open", "File", "Open…", self.choose_file, ("Ctrl+O",)),
+            Command("quit", "File", "Quit", self.close, ("Ctrl+Q",), starts_section=True),
+            Command("pictures", "View", "Pictures", lambda: self._show(self.editor), ("Ctrl+1",),
+                    tip="Colour photos and line art.",
+                    checked=lambda: self.workspace is self.editor, starts_section=True),
+            Command("datasets", "View", "Datasets", self.show_datasets, ("Ctrl+2",),
+                    tip="Label a dataset from a few examples.",
+                    checked=lambda: self.workspace is not self.editor),
+            Command("dark", "View", "Dark theme", partial(self._use_theme, "dark"),
+                    checked=lambda: self._theme == "dark", starts_section=True),
+            Command("light", "View", "Light theme", partial(self._use_theme, "light"),
+                    checked=lambda: self._theme == "light"),
+            Command("keys", "Help", "Keys", self._show_keys, ("F1",)),
+            Command("launcher", "Help" if sys.platform == "linux" else "",
+                    "Add to the applications menu", self._add_launcher),
+            Command("about", "Help", "About Colorize", self._show_about),
+        ]
+        # fmt: on
+
+    def _show(self, workspace: "Editor | DatasetWorkspace") -> None:
+        if self._pages.indexOf(workspace) < 0:
+            self._pages.addWidget(workspace)
+            workspace.installEventFilter(self)
+            # So that keys work for commands in no menu, and only while the workspace shows.
+            workspace.addActions([action for _, action in workspace.commands.rows()])
+        self._pages.setCurrentWidget(workspace)
+        self.workspace = workspace
+        first, *rest = self.commands.rows()
+        file_menu = fill_menus(self.menuBar(), [first, *workspace.commands.rows(), *rest])["File"]
+        file_menu.insertMenu(file_menu.actions()[1], self._recent)
+        self.commands.refresh()
+        self._show_title()
+
+    def _show_title(self) -> None:
+        page = self._pages.currentWidget()
+        name = page.windowTitle().replace("[*]", "")
+        self.setWindowTitle(f"{name}[*] \N{EN DASH} Colorize" if name else "Colorize[*]")
+        self.setWindowModified(page.isWindowModified())
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in recent.paths():
+            self._recent.addAction(path.name.replace("&", "&&"), partial(self.open_path, path))
+        if self._recent.isEmpty():
+            self._recent.addAction("Nothing yet").setEnabled(False)
+
+    def _use_theme(self, name: str) -> None:
+        self._theme = name
+        theme.apply(name)
+        dialogs.preferences().setValue("theme", name)
+
+    def _show_keys(self) -> None:
+        sections = key_list([*self.commands.commands, *self.workspace.commands.commands])
+        if self.workspace is self.editor:
+            sections["On the picture"] = list(HELD_KEYS)
+        dialog = KeysDialog(sections, self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.show()
+
+    def _show_about(self) -> None:
+        about = "Colours pictures from a few strokes, and labels datasets from a few examples."
+        dialogs.tell(self, f"Colorize {version('colorize')}", about)
+
+    def _add_launcher(self) -> None:
+        try:
+            install_launcher()
+        except OSError as error:
+            dialogs.show_error(self, "Could not add Colorize to the menu.", str(error))
+        else:
+            dialogs.tell(self, "Colorize is in your applications menu.", "Look under Graphics.")

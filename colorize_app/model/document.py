@@ -1,0 +1,86 @@
+"""An open project: its history of edits, and whether they are saved."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from colorize_app.model.artwork import Artwork
+from colorize_app.model.history import History
+from colorize_app.model.project import Project, is_project, read_project
+from colorize_app.model.sample import sample_colour_names, sample_photo
+from colorize_core.files.images import Picture
+
+
+class Document:
+    def __init__(self, project: Project, path: Path | None = None) -> None:
+        self.path = path
+        """The project file, once there is one."""
+        self.saved: Artwork | None = project.artwork
+        self.picture = project.picture
+        self.history = History(project.artwork)
+        self.on_change: Callable[[], object] = lambda: None
+        self._opened = project
+
+    @classmethod
+    def blank(cls) -> Self:
+        """Stands in until a picture is open."""
+        return cls(Project("", b"", Picture(np.zeros((1, 1), np.uint8))))
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        """From a project file or an image."""
+        if is_project(path):
+            return cls(read_project(path), path)
+        try:
+            source = path.read_bytes()
+        except OSError as error:
+            raise OSError(f"cannot read {path}: {error.strerror}") from error
+        return cls(Project.of_image(source, path.name))
+
+    @classmethod
+    def sample(cls) -> Self:
+        source, strokes = sample_photo()
+        palette = ((name, colour) for colour, name in sample_colour_names().items())
+        artwork = Artwork().with_palette(palette).with_strokes_beneath(strokes)
+        return cls(replace(Project.of_image(source, "Sample.png"), artwork=artwork))
+
+    @property
+    def artwork(self) -> Artwork:
+        return self.history.present
+
+    @property
+    def project(self) -> Project:
+        """A snapshot, which any thread may keep."""
+        return replace(self._opened, artwork=self.artwork)
+
+    @property
+    def name(self) -> str:
+        return self._opened.name if self.path is None else self.path.name
+
+    @property
+    def modified(self) -> bool:
+        return self.artwork != self.saved
+
+    def edit(self, artwork: Artwork, gesture: Hashable = None) -> None:
+        self.history.record(artwork, gesture)
+        self.on_change()
+
+    def change_settings(self, gesture: Hashable = None, **changes: Any) -> None:
+        settings = replace(self.artwork.settings, **changes)
+        self.edit(replace(self.artwork, settings=settings), gesture)
+
+    def undo(self) -> None:
+        self.history.undo()
+        self.on_change()
+
+    def redo(self) -> None:
+        self.history.redo()
+        self.on_change()
+
+    def mark_saved(self, path: Path, artwork: Artwork) -> None:
+        """`artwork` is what was written: the user may have drawn on since."""
+        self.path, self.saved = path, artwork
+        self.on_change()

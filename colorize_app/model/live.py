@@ -1,0 +1,127 @@
+"""The colours on screen, kept in step with the document."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from colorize_app.model.errors import explain
+from colorize_app.model.plate import Plate
+from colorize_app.model.solving import Answer, Snapshot, Solver
+from colorize_app.model.tiles import Tile
+from colorize_app.model.worker import Post, Worker
+from colorize_core.image.colouring import Colouring
+from colorize_core.progress import Cancelled, Monitor
+
+if TYPE_CHECKING:
+    from colorize_core.image.colorizer import Doubt
+
+UNSETTLED = "The colour did not fully settle. A few more strokes usually mend that."
+
+
+class LiveColouring:
+    """Belongs to one thread, on which `post` runs things and the callbacks are called."""
+
+    def __init__(self, post: Post) -> None:
+        self.on_change: Callable[[], object] = lambda: None
+        self.on_progress: Callable[[float], object] = lambda fraction: None
+        self.plate = Plate(post, lambda: self.on_change())
+        self.answer: Answer | None = None
+        self.doubt: Doubt | None = None
+        self.error = ""
+        self.stopped = False
+        self._post = post
+        self._worker = Worker("solver")
+        self._snapshot: Snapshot | None = None
+        self._solver: Solver | None = None
+
+    @property
+    def is_current(self) -> bool:
+        """Whether what is shown, draft or not, answers the newest snapshot."""
+        return self.answer is not None and self.answer.snapshot is self._snapshot
+
+    @property
+    def settled(self) -> Colouring | None:
+        """The final colours of the newest snapshot, if they are there."""
+        answer = self.answer
+        return answer.colouring if answer and answer.final and self.is_current else None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if self.error:
+            return (self.error,)
+        if self.answer is None or not self.answer.final:
+            return ()
+        colouring = self.answer.colouring
+        return colouring.notes + (() if colouring.convergence.converged else (UNSETTLED,))
+
+    def show(self, snapshot: Snapshot) -> None:
+        last = self._snapshot
+        if last is not None and last.looks_like(snapshot):
+            return
+        if last is None or last.picture is not snapshot.picture:
+            self.answer = self.doubt = None
+            self.plate.show(None)
+        if not snapshot.wants_doubt:
+            self.doubt = None
+        self._snapshot = snapshot
+        self.restart()
+
+    def restart(self) -> None:
+        """Solve the newest snapshot again."""
+        if self._snapshot is not None:
+            self.error, self.stopped = "", False
+            self.plate.pause()
+            self._worker.submit(partial(self._solve, self._snapshot))
+
+    def stop(self) -> None:
+        """Keep the draft, and give up refining it."""
+        self.stopped = True
+        self._worker.cancel()
+        self.on_change()
+
+    def close(self) -> None:
+        self._snapshot = None
+        self._worker.close()
+        self.plate.close()
+        self.answer = self._solver = None
+
+    def _is_open(self, snapshot: Snapshot) -> bool:
+        newest = self._snapshot
+        return newest is not None and newest.picture is snapshot.picture
+
+    def _solve(self, snapshot: Snapshot, superseded: Monitor) -> None:
+        # A quick answer may outlive its snapshot, or nothing would show until the pen rested.
+        quick = Monitor(is_cancelled=lambda: not self._is_open(snapshot))
+        slow = Monitor(
+            lambda fraction: self._post(lambda: self.on_progress(fraction)), superseded.is_cancelled
+        )
+        try:
+            if self._solver is None or self._solver.picture is not snapshot.picture:
+                self._solver = None  # two large pictures need not be in memory at once
+                self._solver = Solver(snapshot.picture)
+            for answer in self._solver.answers(snapshot, quick, slow):
+                self._post(partial(self._accept, answer, self.plate.stand_in_for(answer.source)))
+            if snapshot.wants_doubt:
+                superseded.check()
+                doubt = self._solver.doubt(snapshot, superseded)
+                self._post(partial(self._accept_doubt, snapshot, doubt))
+        except Cancelled:
+            raise
+        except Exception as error:
+            self._post(partial(self._accept_error, snapshot, explain(error)))
+
+    def _accept(self, answer: Answer, stand_in: Tile | None) -> None:
+        if self._is_open(answer.snapshot):
+            self.answer = answer
+            self.plate.show(answer.source, stand_in)
+            self.on_change()
+
+    def _accept_doubt(self, snapshot: Snapshot, doubt: "Doubt") -> None:
+        if snapshot is self._snapshot:
+            self.doubt = doubt
+            self.on_change()
+
+    def _accept_error(self, snapshot: Snapshot, message: str) -> None:
+        if snapshot is self._snapshot:
+            self.error = message
+            self.on_change()

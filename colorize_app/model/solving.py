@@ -1,0 +1,96 @@
+"""From a snapshot of the document to colours, quick answers first. Runs on one worker thread."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from colorize_app.model.artwork import Artwork
+from colorize_app.model.plate import Source
+from colorize_core.files.images import Picture
+from colorize_core.image.colouring import Colouring
+from colorize_core.options import Settings
+from colorize_core.progress import Monitor
+
+if TYPE_CHECKING:
+    from colorize_core.image.colorizer import Colorizer, Doubt
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    picture: Picture
+    artwork: Artwork
+    wants_doubt: bool = False
+    hides_ink: bool = False
+
+    def looks_like(self, other: "Snapshot") -> bool:
+        same_view = (self.wants_doubt, self.hides_ink) == (other.wants_doubt, other.hides_ink)
+        return same_view and self.colours_like(other)
+
+    def colours_like(self, other: "Snapshot") -> bool:
+        return self.picture is other.picture and self.artwork.colours_like(other.artwork)
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    snapshot: Snapshot
+    colouring: Colouring
+    source: Source
+    final: bool
+
+
+def new_colorizer(picture: Picture) -> "Colorizer":
+    from colorize_core.image.colorizer import Colorizer  # slow to import: not before the window
+
+    return Colorizer(picture.pixels)
+
+
+class Solver:
+    """The solves of one picture."""
+
+    def __init__(self, picture: Picture) -> None:
+        self.picture = picture
+        self._colorizer = new_colorizer(picture)
+        self._knows_objects = False
+        self._settled: Answer | None = None
+
+    def answers(self, snapshot: Snapshot, quick: Monitor, slow: Monitor) -> Iterator[Answer]:
+        """A quick answer, and then the final one if that is another."""
+        if (settled := self._settled) and settled.snapshot.colours_like(snapshot):
+            yield _answer(snapshot, settled.colouring, final=True)
+            return
+        marks, wanted = snapshot.artwork.marks, snapshot.artwork.settings
+        draft = self._draft_of(wanted)
+        if draft != wanted:
+            yield _answer(snapshot, self._colorizer.solve(marks, draft, quick), final=False)
+            slow.check()
+        colouring = self._colorizer.solve(marks, wanted, quick if draft == wanted else slow)
+        if wanted.guide == "objects" and wanted.method != "flat":
+            coloured = any(stroke.kind == "colour" for stroke in marks.strokes)
+            self._knows_objects |= coloured and not colouring.notes
+        answer = _answer(snapshot, colouring, final=True)
+        # A note may be of something that the user then mends, such as a missing model.
+        self._settled = None if colouring.notes else answer
+        yield answer
+
+    def doubt(self, snapshot: Snapshot, monitor: Monitor) -> "Doubt":
+        artwork = snapshot.artwork
+        return self._colorizer.doubt(artwork.marks, self._draft_of(artwork.settings), monitor)
+
+    def _draft_of(self, settings: Settings) -> Settings:
+        if settings.method == "flat":
+            return settings
+        if settings.guide == "objects" and not self._knows_objects:
+            settings = replace(settings, guide="texture")
+        if settings.method == "smooth":
+            return settings
+        return replace(settings, method="smooth", guide=settings.chosen_guide)
+
+
+def _answer(snapshot: Snapshot, colouring: Colouring, *, final: bool) -> Answer:
+    render = colouring.render
+    if snapshot.hides_ink:
+        from colorize_core.image.flats import Flats
+
+        if isinstance(colouring, Flats):
+            render = colouring.render_bare
+    return Answer(snapshot, colouring, Source.of(render, colouring.preview_level), final)
