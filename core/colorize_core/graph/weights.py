@@ -15,6 +15,7 @@ from colorize_core.progress import UNWATCHED, Monitor
 BATCH_WORK = 2 * 10**9
 # A narrow Gaussian may weaken a link, but must not underflow and cut it.
 WEAKEST_LINK = 1e-8
+MOST_LINKS = 30_000_000
 
 
 def neighbour_graph(X: Any, k: int, monitor: Monitor = UNWATCHED) -> sparse.csr_array:
@@ -22,21 +23,11 @@ def neighbour_graph(X: Any, k: int, monitor: Monitor = UNWATCHED) -> sparse.csr_
     return Neighbours(X, k).graph(monitor)
 
 
-def gaussian_graph(
-    X: Any, k: int, width: float = 1.0, monitor: Monitor = UNWATCHED
-) -> sparse.csr_array:
-    """The links of `neighbour_graph`, weighted by exp(-(distance / (width * reach))^2).
-
-    A point's reach is the distance to its `k`-th neighbour. A link takes the larger of its two
-    ends' weights.
-    """
-    return Neighbours(X, k, width).graph(monitor)
-
-
 class Neighbours:
     """Links among the rows of X, dense or sparse, and from new points to them.
 
-    `k` is cut to the number of other points. With no `width`, every link has weight 1.
+    `k` is cut to the number of other points. With no `width`, every link has weight 1. With one, it
+    has exp(-(distance / (width * reach))^2), where reach is the distance to the `k`-th neighbour.
     """
 
     def __init__(self, X: Any, k: int, width: float | None = None) -> None:
@@ -52,7 +43,7 @@ class Neighbours:
         self._index = NearestNeighbors().fit(self._points)
 
     def graph(self, monitor: Monitor = UNWATCHED) -> sparse.csr_array:
-        """(N, N) symmetric weights with a zero diagonal."""
+        """(N, N) symmetric weights with a zero diagonal. A link takes its two ends' larger weight."""
         count = self._points.shape[0]
         distances, nearest = self._search(self._points, self._k + 1, monitor)
         # Among more than k copies of a point, the search may not return the point itself.
@@ -78,10 +69,16 @@ class Neighbours:
     def _search(self, points: Any, k: int, monitor: Monitor) -> tuple[Array, Array]:
         known, features = self._points.shape
         count = points.shape[0]
+        k = min(k, known)
+        if count * (k - 1) > MOST_LINKS:
+            raise ValueError(
+                f"{self._k:,} neighbours for each of {count:,} samples would pass the limit of "
+                f"{MOST_LINKS:,} links: ask for at most {MOST_LINKS // count:,}"
+            )
         found = []
         for batch in gen_batches(count, max(256, BATCH_WORK // (known * max(features, 16)))):
             monitor.report(batch.start / count)
-            found.append(self._index.kneighbors(points[batch], min(k, known)))
+            found.append(self._index.kneighbors(points[batch], k))
         distances, nearest = zip(*found, strict=True)
         return np.vstack(distances, dtype=np.float64), np.vstack(nearest)
 

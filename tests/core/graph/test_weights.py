@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from colorize_core.graph.weights import gaussian_graph, neighbour_graph
+from colorize_core.graph.weights import Neighbours, neighbour_graph
 from colorize_core.progress import Cancelled, Monitor
 
 POINTS = np.random.default_rng(0).normal(size=(300, 5))
@@ -26,16 +26,16 @@ def test_gaussian_weights_match_the_formula():
     reach = plain_reach(POINTS, 6)
     weights = np.exp(-((reach / 0.7) ** 2)) * (reach <= 1)
     expected = np.maximum(weights, weights.T)
-    assert np.allclose(gaussian_graph(POINTS, 6, 0.7).toarray(), expected, atol=1e-5)
+    assert np.allclose(Neighbours(POINTS, 6, 0.7).graph().toarray(), expected, atol=1e-5)
 
 
 def test_a_large_offset_loses_no_precision():
     assert (neighbour_graph(POINTS + 1e9, 4) != neighbour_graph(POINTS, 4)).nnz == 0
 
 
-@pytest.mark.parametrize("build", [neighbour_graph, gaussian_graph])
-def test_copies_of_one_point_link_to_each_other_and_not_to_themselves(build):
-    graph = build(np.ones((12, 3)), 3)
+@pytest.mark.parametrize("width", [None, 1])
+def test_copies_of_one_point_link_to_each_other_and_not_to_themselves(width):
+    graph = Neighbours(np.ones((12, 3)), 3, width).graph()
     assert not graph.diagonal().any()
     assert (graph.sum(axis=1) >= 3).all()
 
@@ -48,6 +48,11 @@ def test_more_neighbours_than_points_links_them_all():
 def test_a_bad_number_of_neighbours_is_named(k):
     with pytest.raises(ValueError, match="number of neighbours"):
         neighbour_graph(POINTS, k)
+
+
+def test_a_graph_too_large_for_memory_is_refused_with_its_size():
+    with pytest.raises(ValueError, match="each of 20,000 samples.* at most 1,500"):
+        neighbour_graph(np.arange(20_000)[:, None], 20_000)
 
 
 def test_the_search_can_be_cancelled():
