@@ -55,6 +55,16 @@ class Flats:
             picture[band] = from_unit(flat * to_unit(ink[band]), ink.dtype)
         return picture
 
+    def render_bare(
+        self, level: int = 0, region: Region | None = None, monitor: Monitor = UNWATCHED
+    ) -> Array:
+        """As `render`, with the ink hidden."""
+        monitor.check()
+        region = region or Region.whole(level_shape(self._cells.shape, level))
+        cells = self._cells[:: 1 << level, :: 1 << level][region.slices]
+        cell_colours = to_unit(np.r_[self._colours, np.full((1, 3), 255, np.uint8)])[self._labels]
+        return from_unit(cell_colours, self._ink.levels[0].dtype).take(cells, axis=0)
+
     def layers(self, monitor: Monitor = UNWATCHED) -> tuple[Array, Array, Array]:
         """The ink, each pixel's label, and the (n, 3) uint8 colours that the labels index.
 

@@ -10,7 +10,8 @@ from colorize_core.image.flats.cells import Page
 from colorize_core.image.flats.paint import Paint
 from colorize_core.image.flats.pairs import group_pairs
 
-SPILL = 0.25
+LITTLE_PAPER = 0.25
+SPILL = 0.7
 """Less than this share of a mark, in a region that another colour holds, is a slip of the pen."""
 
 
@@ -27,7 +28,7 @@ def claim_cells(page: Page, paint: Paint) -> Seeds:
     pixels, mark, label = paint.pixels, paint.mark, paint.label
     # Ink belongs to neither side of a line, so it counts only for a mark that has little else.
     on_paper = page.height.take(pixels) > 0
-    meant = on_paper | (np.bincount(mark, on_paper) < SPILL * np.bincount(mark))[mark]
+    meant = on_paper | (np.bincount(mark, on_paper) < LITTLE_PAPER * np.bincount(mark))[mark]
     pixels, mark, label = pixels[meant], mark[meant], label[meant]
     cell = page.cells.take(pixels)
     meant = ~_spilt(page.room[cell], mark, label)
@@ -54,12 +55,12 @@ def _spilt(room: Array, mark: Array, label: Array) -> Array:
     visit, example = _group(room, mark)
     size = np.bincount(visit)
     room, label = room[example], label[example]
-    slight = size < SPILL * np.bincount(mark)[mark[example]]
+    share = size / np.bincount(mark)[mark[example]]
     holding, _ = _group(room, label)
     held = np.bincount(holding, size)[holding]
     most = np.zeros(room.max(initial=0) + 1)
     np.maximum.at(most, room, held)
-    spilt: Array = (slight & (held < most[room]))[visit]
+    spilt: Array = (share < SPILL * (1 - held / most[room]))[visit]
     return spilt
 
 
