@@ -27,34 +27,34 @@ def _file_commands(workspace: "DatasetWorkspace") -> list[Command]:
         Command(
             "open_folder",
             "File",
-            "Open a Folder of Pictures…",
+            "Open a folder of pictures…",
             files.choose_folder,
             ("Ctrl+Shift+O",),
         ),
         *(
-            Command(key, "File/Open a Sample", title, partial(workspace.open_sample, key))
+            Command(key, "File/Open a sample", title, partial(workspace.open_sample, key))
             for key, title in SAMPLES.items()
         ),
         in_file(
             "reread",
-            text="Reading Options…",
+            text="Reading options…",
             run=files.reread,
             tip="Choose the labels' column, the picture size and the like.",
             enabled=lambda: controller.is_open and bool(controller.session.dataset.choices),
         ),
         in_file(
-            "save", text="Save Labels", run=files.save_labels, keys=("Ctrl+S",), starts_section=True
+            "save", text="Save labels", run=files.save_labels, keys=("Ctrl+S",), starts_section=True
         ),
         in_file(
             "save_as",
-            text="Save Labels As…",
+            text="Save labels as…",
             run=partial(files.save_labels, ask_where=True),
             keys=("Ctrl+Shift+S",),
         ),
-        in_file("apply_saved", text="Apply Saved Labels…", run=files.apply_saved_labels),
+        in_file("apply_saved", text="Apply saved labels…", run=files.apply_saved_labels),
         export(
             "export_labels",
-            text="Labels and Confidences…",
+            text="Labels and confidences…",
             keys=("Ctrl+E",),
             run=partial(files.export, "labels", TABLE_KINDS),
             icon="table-arrow-right",
@@ -65,7 +65,7 @@ def _file_commands(workspace: "DatasetWorkspace") -> list[Command]:
         ),
         export(
             "export_plot",
-            text="Export Plot…",
+            text="Export plot…",
             run=workspace.export_plot,
             icon="export-variant",
             enabled=lambda: workspace.plot_page is not None,
@@ -121,7 +121,7 @@ def _label_commands(workspace: "DatasetWorkspace") -> list[Command]:
         ),
         on_selection(
             "assign",
-            text="Label the Selection",
+            text="Label the selection",
             run=lambda: workspace.inspector.assign(),
             keys=("L",),
             tip="Give it the class named in the box, which may be a new one.",
@@ -129,7 +129,7 @@ def _label_commands(workspace: "DatasetWorkspace") -> list[Command]:
         ),
         on_selection(
             "unassign",
-            text="Remove the Label",
+            text="Remove the label",
             keys=("Del",),
             icon="tag-off-outline",
             run=lambda: edit(lambda session: session.assign(controller.selection, "")),
@@ -145,7 +145,7 @@ def _label_commands(workspace: "DatasetWorkspace") -> list[Command]:
         ),
         from_file(
             "draw",
-            text="Draw Random Labels",
+            text="Draw random labels",
             keys=("D",),
             starts_section=True,
             run=lambda: edit(lambda session: session.draw(workspace.setup.per_class.value())),
@@ -153,11 +153,11 @@ def _label_commands(workspace: "DatasetWorkspace") -> list[Command]:
         ),
         from_file(
             "file_labels",
-            text="Use the File's Labels",
+            text="Use the file's labels",
             run=lambda: edit(lambda session: session.use_file_labels()),
         ),
         with_labels(
-            "clear", text="Remove All Labels", run=lambda: edit(lambda session: session.clear())
+            "clear", text="Remove all labels", run=lambda: edit(lambda session: session.clear())
         ),
     ]
 
@@ -177,13 +177,13 @@ def _view_commands(workspace: "DatasetWorkspace") -> list[Command]:
         )
 
     return [
-        zoom("zoom_in", "Zoom In", ZOOM_STEP, ("Ctrl++", "Ctrl+="), "magnify-plus-outline"),
-        zoom("zoom_out", "Zoom Out", 1 / ZOOM_STEP, ("Ctrl+-",), "magnify-minus-outline"),
-        zoom("zoom_fit", "Whole Matrix", FIT, ("Ctrl+0",), "fit-to-screen-outline"),
+        zoom("zoom_in", "Zoom in", ZOOM_STEP, ("Ctrl++", "Ctrl+="), "magnify-plus-outline"),
+        zoom("zoom_out", "Zoom out", 1 / ZOOM_STEP, ("Ctrl+-",), "magnify-minus-outline"),
+        zoom("zoom_fit", "Whole matrix", FIT, ("Ctrl+0",), "fit-to-screen-outline"),
         Command(
             "turn",
             "View",
-            "Pictures Lie on Their Side",
+            "Pictures lie on their side",
             lambda: controller.edit(lambda session: session.pictures.turn()),
             enabled=lambda: controller.is_open and controller.session.pictures.are_images,
             checked=lambda: controller.is_open and controller.session.pictures.is_turned,
@@ -192,7 +192,7 @@ def _view_commands(workspace: "DatasetWorkspace") -> list[Command]:
         Command(
             "sparsity",
             "View",
-            "Sparsity Statistics…",
+            "Sparsity statistics…",
             workspace.show_sparsity,
             enabled=lambda: controller.is_open and len(controller.session.dataset.classes) > 1,
         ),

@@ -5,10 +5,10 @@ from typing import Any, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QSpinBox
-from superqt import QCollapsible, QElidingLabel
 
 from colorize_app.gui import dialogs, theme
 from colorize_app.gui.actions import Actions
+from colorize_app.gui.disclosure import Disclosure
 from colorize_app.gui.labelling.controller import Controller
 from colorize_app.gui.labelling.widgets import SidePanel, combo, holding, push_button, row
 from colorize_app.model.labelling.pictures import describe
@@ -28,8 +28,7 @@ class SetupPanel(SidePanel):
     def __init__(self, controller: Controller, commands: Actions) -> None:
         super().__init__(272)
         self._controller = controller
-        self._title = theme.styled(QElidingLabel(), "heading")
-        self._title.setTextFormat(Qt.TextFormat.PlainText)
+        self._title = dialogs.label(role="heading", wrap=True)
         self._about, self._given, self._method_text = (
             dialogs.label(role="muted", wrap=True) for _ in range(3)
         )
@@ -64,7 +63,7 @@ class SetupPanel(SidePanel):
             box.setItemData(at, description, Qt.ItemDataRole.ToolTipRole)
         return box
 
-    def _advanced(self) -> QCollapsible:
+    def _advanced(self) -> Disclosure:
         form = QFormLayout()
         self._numbers: dict[str, QDoubleSpinBox] = {}
         for name, (low, high) in LABEL_RANGES.items():
@@ -83,10 +82,7 @@ class SetupPanel(SidePanel):
         self._non_negative.toggled.connect(self._pass_methods_on)
         form.addRow("Error norm", self._error_norm)
         form.addRow(self._non_negative)
-        section = QCollapsible("Advanced")
-        section.layout().setContentsMargins(0, 0, 0, 0)
-        section.addWidget(holding(form))
-        return section
+        return Disclosure("Advanced", holding(form))
 
     def _pass_methods_on(self) -> None:
         numbers: dict[str, Any] = {
