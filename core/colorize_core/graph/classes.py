@@ -8,7 +8,7 @@ UNKNOWN = -1
 
 
 def labelled_samples(y: Array) -> Array:
-    """The indices of the known labels. Among names, NumPy turns -1 into text, so that counts too."""
+    """Where the class is known. Among names, NumPy turns -1 into text, which counts too."""
     unknown = y == UNKNOWN
     if y.dtype.kind in "UO":
         unknown |= y == str(UNKNOWN)

@@ -30,8 +30,10 @@ class Distribution:
     """A sample, taken to be centred on zero. What an all-zero sample leaves undefined is NaN."""
 
     count: int
+    resolution: float
+    """The magnitude under which a value cannot be told from zero."""
     zero_share: float
-    """The fraction of the sample that cannot be told from zero."""
+    """The fraction of the sample that is that small."""
     deviation: float
     alpha: float
     """Of the fit exp(-|x / scale|^alpha): 2 for a Gaussian, 1 for a Laplacian, less if sparser."""
@@ -62,10 +64,10 @@ def fit_distribution(samples: ArrayLike, resolution: float | None = None) -> Dis
     largest = float(sizes.max())
     deviation = largest and largest * float(np.sqrt(np.mean((sizes / largest) ** 2)))
     if resolution is None:
-        resolution = float(sizes.min(where=sizes > ROUNDING * largest, initial=np.inf)) / 2
-    if largest < resolution:
+        resolution = float(sizes.min(where=sizes > ROUNDING * largest, initial=largest)) / 2
+    if not largest or largest < resolution:
         nothing = Histogram(*np.empty((4, 0)))
-        return Distribution(values.size, 1.0, deviation, nan, nan, nan, nan, nothing)
+        return Distribution(values.size, resolution, 1.0, deviation, nan, nan, nan, nan, nothing)
 
     clear = sizes[sizes >= resolution] / deviation
     zeros = values.size - clear.size
@@ -73,13 +75,14 @@ def fit_distribution(samples: ArrayLike, resolution: float | None = None) -> Dis
     squares = (sizes / deviation) ** 2
     return Distribution(
         count=values.size,
+        resolution=resolution,
         zero_share=zeros / values.size,
         deviation=deviation,
         alpha=alpha,
         scale=scale * deviation,
         kurtosis=float(np.mean(squares**2)) - 3,
         tanh_sparseness=1 - float(np.mean(np.tanh(squares))),
-        histogram=_histogram(values, alpha, scale * deviation, deviation),
+        histogram=_histogram(values, isqrt(clear.size), alpha, scale * deviation, deviation),
     )
 
 
@@ -107,8 +110,8 @@ def _most_likely(sizes: Array, zeros: int, resolution: float) -> tuple[float, fl
     return alpha, best_scale(alpha)[1]
 
 
-def _histogram(values: Array, alpha: float, scale: float, deviation: float) -> Histogram:
-    bins = min(max(isqrt(values.size), 21), 201) | 1  # odd, so that one bin is centred on zero
+def _histogram(values: Array, bins: int, alpha: float, scale: float, deviation: float) -> Histogram:
+    bins = min(max(bins, 21), 201) | 1  # odd, so that one bin is centred on zero
     largest = np.abs(values).max()
     observed, edges = np.histogram(values, bins, (-largest, largest), density=True)
     gaussian = _mean_densities(edges, 2, deviation * 2**0.5)

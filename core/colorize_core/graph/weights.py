@@ -43,7 +43,7 @@ class Neighbours:
         self._index = NearestNeighbors().fit(self._points)
 
     def graph(self, monitor: Monitor = UNWATCHED) -> sparse.csr_array:
-        """(N, N) symmetric weights with a zero diagonal. A link takes its two ends' larger weight."""
+        """(N, N) weights with a zero diagonal. A link takes the larger of its two ends'."""
         count = self._points.shape[0]
         distances, nearest = self._search(self._points, self._k + 1, monitor)
         # Among more than k copies of a point, the search may not return the point itself.

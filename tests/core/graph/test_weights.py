@@ -51,7 +51,7 @@ def test_a_bad_number_of_neighbours_is_named(k):
 
 
 def test_a_graph_too_large_for_memory_is_refused_with_its_size():
-    with pytest.raises(ValueError, match="each of 20,000 samples.* at most 1,500"):
+    with pytest.raises(ValueError, match=r"each of 20,000 samples.* at most 1,500"):
         neighbour_graph(np.arange(20_000)[:, None], 20_000)
 
 

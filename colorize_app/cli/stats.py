@@ -1,0 +1,72 @@
+"""`colorize stats`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from colorize_app.cli.dataset import LayoutFlags, read_dataset, remark, require_labels
+from colorize_app.cli.progress import progress_bar
+from colorize_core.files.datasets.layout import Layout
+
+if TYPE_CHECKING:
+    from colorize_core.graph.sparsity import Sparsity
+
+
+def stats(
+    file: Path,
+    /,
+    *,
+    output: Annotated[tuple[Path, ...], Parameter(alias="-o", negative="")] = (),
+    as_json: Annotated[bool, Parameter(name="--json", negative="")] = False,
+    layout: LayoutFlags = None,
+) -> None:
+    """Measure how sparse a colour photo's colours, or a dataset's labels, are on their graph.
+
+    Parameters
+    ----------
+    file
+        A colour photo, or a labelled dataset.
+    output
+        Also write the plot (.png, .svg) or the numbers (.csv, .json). May be given several times.
+    as_json
+        Print JSON, with the histograms, instead of a table.
+    """
+    from colorize_app.cli.outputs import require_writable
+    from colorize_app.model.sparsity import export, words
+
+    for path in output:
+        export.require_destination(path)
+        require_writable(path, [file])
+    sparsity = _measure(file, layout)
+    for path in output:
+        export.save(sparsity, path)
+    if as_json:
+        print(export.as_json(sparsity).decode())
+        return
+    for title, *cells in words.table(sparsity):
+        print(f"{title:16}{''.join(f'{cell:>14}' for cell in cells)}".rstrip())
+    print()
+    for name, part in words.parts(sparsity).items():
+        print(f"{name.capitalize()}: {words.verdict(part)}.")
+    print(words.caption(sparsity))
+
+
+def _measure(file: Path, layout: Layout | None) -> "Sparsity":
+    import colorize_core
+    from colorize_core.files.datasets import is_dataset
+
+    if is_dataset(file):
+        dataset = read_dataset(file, layout)
+        require_labels(dataset, file)
+        with progress_bar("Measuring") as monitor:
+            return colorize_core.dataset_sparsity(dataset.features, dataset.labels, monitor=monitor)
+    if layout not in (None, Layout()):
+        raise ValueError(f"{file.name} is not a dataset, so the flags for reading one do not apply")
+
+    from colorize_core.files.images import read_picture
+
+    picture = read_picture(file)
+    remark(*picture.notes)
+    with progress_bar("Measuring") as monitor:
+        return colorize_core.photo_sparsity(picture.pixels, monitor=monitor)

@@ -1,0 +1,55 @@
+"""Sparsity statistics as files."""
+
+import csv
+import io
+from dataclasses import fields
+from math import isnan
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from colorize_app.model.sparsity.words import MEASURES, caption, parts
+from colorize_core.files.atomic import atomic_write
+from colorize_core.graph.distribution import Distribution
+from colorize_core.graph.sparsity import Sparsity
+
+SUFFIXES = (".png", ".svg", ".csv", ".json")
+
+
+def as_json(sparsity: Sparsity) -> bytes:
+    """Every field, the histograms too. NaN becomes null."""
+    return msgspec.json.encode(sparsity, enc_hook=np.ndarray.tolist)
+
+
+def as_csv(sparsity: Sparsity) -> bytes:
+    """One row for the responses and one for the coefficients. NaN becomes an empty cell."""
+    names = [field.name for field in fields(Distribution) if field.name in MEASURES]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["of", *names])
+    for title, part in parts(sparsity).items():
+        values = (getattr(part, name) for name in names)
+        writer.writerow([title, *("" if isnan(value) else value for value in values)])
+    return text.getvalue().encode()
+
+
+def require_destination(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise ValueError(f"cannot write {path.name}: end the name in one of {', '.join(SUFFIXES)}")
+
+
+def save(sparsity: Sparsity, path: Path) -> None:
+    """Write the numbers or the plot, as the extension says."""
+    require_destination(path)
+    if encode := {".csv": as_csv, ".json": as_json}.get(path.suffix.lower()):
+        with atomic_write(path) as stream:
+            stream.write(encode(sparsity))
+        return
+    from colorize_app.model.plots import new_figure, save_figure
+    from colorize_app.model.sparsity.plot import draw_sparsity
+
+    figure = new_figure(10, 4)
+    draw_sparsity(figure, sparsity)
+    figure.supxlabel(caption(sparsity), fontsize=9)
+    save_figure(figure, path)
