@@ -25,12 +25,12 @@ LARGEST_GRAM = 4000
 
 
 class ActiveSet:
-    """Codes for one set of unit-length samples."""
+    """Codes for one set of unit-length samples, in terms of all of them or the first `usable`."""
 
-    def __init__(self, samples: Array) -> None:
-        self._samples = samples
+    def __init__(self, samples: Array, usable: int | None = None) -> None:
+        self._samples, self._usable = samples, samples[:usable]
         small = len(samples) <= LARGEST_GRAM
-        self._gram = samples @ samples.T if small else np.empty((0, 0), samples.dtype)
+        self._gram = samples @ self._usable.T if small else np.empty((0, 0), samples.dtype)
 
     def solve(
         self,
@@ -40,7 +40,6 @@ class ActiveSet:
         gamma: float = 0.0,
         non_negative: bool = False,
         rows: Array | None = None,
-        passes: int = MOST_PASSES,
         monitor: Monitor = UNWATCHED,
     ) -> Sparse:
         """The codes of all samples, or of `rows`, as rows of a sparse matrix."""
@@ -52,22 +51,22 @@ class ActiveSet:
         def solve_block(first: int) -> Sparse:
             monitor.report(first / len(rows))
             block = rows[first : first + size]
-            return self._solve_block(block, labels, alpha, gamma, non_negative, passes)
+            return self._solve_block(block, labels, alpha, gamma, non_negative)
 
         return sparse.vstack(in_parallel(solve_block, range(0, len(rows), size)), format="csr")
 
     def _solve_block(
-        self, rows: Array, labels: Array, alpha: float, gamma: float, positive: bool, passes: int
+        self, rows: Array, labels: Array, alpha: float, gamma: float, positive: bool
     ) -> Sparse:
         samples, gram = self._samples, self._gram
         members = np.zeros((len(rows), MOST_CODES), np.int32)
         weights = np.zeros((len(rows), MOST_CODES), samples.dtype)
         costs = np.zeros(len(rows))
         pending = np.arange(len(rows))
-        for _ in range(passes):
+        for _ in range(MOST_PASSES):
             basis = gram if gram.size else samples
             left = _residuals(basis, rows[pending], members[pending], weights[pending])
-            slopes = left if gram.size else left @ samples.T
+            slopes = left if gram.size else left @ self._usable.T
             terms = labels, alpha, gamma, positive
             pending = _improve(
                 samples, gram, slopes, rows, pending, members, weights, costs, *terms
@@ -76,7 +75,8 @@ class ActiveSet:
                 break
         used = weights != 0
         bounds = np.concatenate([[0], np.cumsum(used.sum(axis=1))]).astype(np.int32)
-        return sparse.csr_array((weights[used], members[used], bounds), (len(rows), len(samples)))
+        shape = len(rows), len(self._usable)
+        return sparse.csr_array((weights[used], members[used], bounds), shape)
 
 
 @kernel
@@ -124,7 +124,7 @@ def _improve(
     changed = np.zeros(len(pending), np.bool_)
     for place, j in enumerate(pending):
         slope, own, held = slopes[place], rows[j], np.count_nonzero(weights[j])
-        slope[own] = 0
+        slope[own : own + 1] = 0  # a slice, as an unusable sample lies past the end
         slope[members[j, :held]] = 0
         newcomers, worst = _violators(slope, labels, labels[own], costs[j], gamma, positive)
         if not newcomers.size or held == MOST_CODES:

@@ -6,15 +6,15 @@ better seeds than either's.
 """
 
 import numpy as np
-from scipy import sparse
 
 from colorize_core.compute import Array
 from colorize_core.subspace.active_set import ActiveSet
 from colorize_core.subspace.model import affinity
 from colorize_core.subspace.result import UNKNOWN, Round, Sparse, margins
+from colorize_core.subspace.ridge import left_out_scores
 from colorize_core.subspace.samples import Samples, unit_rows
 from colorize_core.subspace.self_taught import surest
-from colorize_core.subspace.spread import Graph, one_hot, shares, winners
+from colorize_core.subspace.spread import Graph, balanced, one_hot, shares, winners
 from colorize_core.subspace.task import Outcome, Task
 
 WHITENING_FLOOR = 0.3
@@ -33,22 +33,14 @@ def hybrid(task: Task) -> Outcome:
     for index in range(growing + SETTLING_ROUNDS):
         monitor.report(index / (growing + SETTLING_ROUNDS))
         spread = graph.harmonic(known, classes, spread, monitor)
-        scores = _balanced(graph.average(spread))
-        scores = shares(scores + RIDGE_WEIGHT * _balanced(ridge_scores(rows, known, classes)))
+        linear = left_out_scores(rows, known, classes, PENALTY)
+        scores = shares(balanced(graph.average(spread)) + RIDGE_WEIGHT * balanced(linear))
         labels = np.where(given == UNKNOWN, winners(scores), given)
         rounds.append(Round(labels, known != given, graph.weights))
         candidates = np.where(given == UNKNOWN, labels, UNKNOWN)
         quotas = np.ceil(one_hot(candidates, classes).sum(axis=0) * (index + 1) / growing)
         known = np.where(surest(candidates, margins(scores), quotas), labels, given)
     return Outcome(scores, rounds, codes)
-
-
-def ridge(task: Task) -> Outcome:
-    """The classifier alone, on the given labels alone."""
-    rows = whitened(task.samples)
-    nothing = sparse.csr_array((len(rows), len(rows)))
-    scores = ridge_scores(rows, task.given, task.classes)
-    return Outcome.single(shares(scores), nothing, nothing, of_directions=True)
 
 
 def whitened(samples: Samples) -> Array:
@@ -60,25 +52,6 @@ def whitened(samples: Samples) -> Array:
         return unit_rows(rows / np.sqrt(power + WHITENING_FLOOR * power.mean() + 1e-30))
 
     return samples.remember("whitened", whiten)
-
-
-def ridge_scores(rows: Array, labels: Array, classes: int) -> Array:
-    """(n, k) from a fit in which classes weigh the same. A training row is left out of its own."""
-    train = np.flatnonzero(labels != UNKNOWN)
-    known, targets = rows[train], one_hot(labels[train], classes).astype(rows.dtype)
-    weights = targets @ (len(train) / classes / np.maximum(targets.sum(axis=0), 1))
-    weighted = known * weights[:, None]
-    gram = weighted.T @ known + PENALTY * np.eye(rows.shape[1])
-    influence = weighted @ np.linalg.inv(gram).astype(rows.dtype)
-    scores = rows @ (influence.T @ targets)
-    leverage = np.einsum("ij,ij->i", influence, known)[:, None]
-    scores[train] = (scores[train] - leverage * targets) / (1 - leverage)
-    return np.asarray(scores, dtype=np.float64)
-
-
-def _balanced(scores: Array) -> Array:
-    """Shares of each row, once every class has the same total."""
-    return shares(shares(scores.T).T)
 
 
 def _graph(task: Task) -> tuple[Graph, Sparse]:

@@ -13,9 +13,10 @@ from colorize_core.options import Objective
 from colorize_core.progress import UNWATCHED, Monitor
 from colorize_core.subspace import neighbours, self_taught
 from colorize_core.subspace.auto import auto
-from colorize_core.subspace.hybrid import hybrid, ridge
+from colorize_core.subspace.hybrid import hybrid
 from colorize_core.subspace.options import LabelMethod, LabelSettings
 from colorize_core.subspace.result import UNKNOWN, Labelling, Round, Sparse
+from colorize_core.subspace.ridge import ridge
 from colorize_core.subspace.samples import Samples, checked
 from colorize_core.subspace.spread import one_hot
 from colorize_core.subspace.task import Outcome, Task
@@ -31,8 +32,8 @@ _METHODS: dict[LabelMethod, Callable[[Task], Outcome]] = {
     "s3r": self_taught.s3r,
     "s2lrr": self_taught.s2lrr,
     "active": self_taught.active,
-    "sr": partial(self_taught.one_pass, self_taught.s3r),
-    "lrr": partial(self_taught.one_pass, self_taught.s2lrr),
+    "sr": self_taught.sr,
+    "lrr": self_taught.lrr,
     "llr": neighbours.llr,
     "knn": neighbours.knn,
     "heat": neighbours.heat,
@@ -55,7 +56,7 @@ class Labeller:
         self.features = checked(features)
 
     @cached_property
-    def _samples(self) -> Samples:
+    def samples(self) -> Samples:
         return Samples(self.features)
 
     def require_fit(self, method: LabelMethod) -> None:
@@ -83,7 +84,7 @@ class Labeller:
         order = np.argsort(names)
         numbers = np.where(given == UNKNOWN, UNKNOWN, order[np.searchsorted(names[order], given)])
 
-        samples = self._samples
+        samples = self.samples
         task = Task(samples, samples.gather(numbers), len(names), settings, monitor)
         if np.all(task.given == UNKNOWN):
             raise ValueError("every labelled sample is all zeros, which says nothing of the rest")
@@ -123,7 +124,7 @@ class Labeller:
 
     def _scatter_rounds(self, rounds: list[Round], names: Array, given: Array) -> tuple[Round, ...]:
         """From distinct samples and class numbers back to the dataset's rows and labels."""
-        samples = self._samples
+        samples = self.samples
         graphs: dict[int, Sparse] = {}
         scattered = []
         for step in rounds:
@@ -136,7 +137,7 @@ class Labeller:
         return tuple(scattered)
 
     def _notes(self, labels: Array, names: Array) -> list[str]:
-        missing, seen = labels == UNKNOWN, self._samples.place != UNKNOWN
+        missing, seen = labels == UNKNOWN, self.samples.place != UNKNOWN
         notes = []
         if len(names) == 1:
             notes.append("Only one class has labels, so no other can be predicted.")

@@ -1,6 +1,7 @@
 """The ways to label a dataset. Free of numerical imports, so `colorize --help` can list them."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Literal
 
 from colorize_core.options import Objective, require_choice
@@ -68,3 +69,6 @@ class LabelSettings:
         for name, (low, high) in LABEL_RANGES.items():
             if (value := getattr(self, name)) is not None and not low <= value <= high:
                 raise ValueError(f"{name} must be between {low:g} and {high:g}, not {value}")
+        for name in "rounds", "neighbours":
+            if not isinstance(value := getattr(self, name), Integral):
+                raise ValueError(f"{name} must be a whole number, not {value}")

@@ -7,14 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from colorize_core.compute import Array
+from colorize_core.graph.classes import UNKNOWN as UNKNOWN
 from colorize_core.subspace.options import LabelMethod
 
 Sparse: TypeAlias = Any
 """A SciPy `csr_array`."""
 Matrix: TypeAlias = Any
 """A NumPy array or a SciPy sparse matrix."""
-
-UNKNOWN = -1
 
 
 @dataclass(frozen=True)

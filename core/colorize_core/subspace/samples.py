@@ -17,7 +17,7 @@ from colorize_core.subspace.result import UNKNOWN, Matrix, Sparse
 Kept = TypeVar("Kept")
 
 WIDEST_TABLE = 48
-"""Up to this many features, samples are taken as measurements in mixed units, not as signals."""
+UNEVEN_SPREAD = 30
 COMPONENTS = 300
 LARGEST_EXACT_PCA = 1500
 MOST_DENSE_ENTRIES = 50_000_000
@@ -39,13 +39,32 @@ def checked(features: Any) -> Matrix:
     return matrix
 
 
+def is_table(features: Matrix) -> bool:
+    """Whether samples are measurements in mixed units, not signals such as pictures or word counts.
+
+    A table has few columns, or is mostly non-zero and has a column that dwarfs the usual one.
+    """
+    if features.shape[1] <= WIDEST_TABLE:
+        return True
+    filled = features.count_nonzero() if sparse.issparse(features) else np.count_nonzero(features)
+    if filled < np.prod(features.shape) / 2:
+        return False
+    some = dense(features[:: features.shape[0] // 1000 + 1]).astype(np.float64)
+    spans = np.ptp(some, axis=0)
+    return bool(spans.any() and spans.max() > UNEVEN_SPREAD * np.median(spans[spans > 0]))
+
+
+def dense(matrix: Matrix) -> Array:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
+
+
 class Samples:
     """Copies of a sample would explain one another perfectly and learn from nothing else, so the
     methods see each sample once. A signal that is all zeros says nothing, and they never see it.
     """
 
     def __init__(self, features: Matrix) -> None:
-        self.is_table: bool = features.shape[1] <= WIDEST_TABLE
+        self.is_table: bool = is_table(features)
         values = features.astype(np.float64)
         if sparse.issparse(values):
             values.sum_duplicates()
@@ -67,6 +86,9 @@ class Samples:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def subset(self, rows: Array) -> "Samples":
+        return Samples(self._values[rows])
 
     def remember(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
         """`make()`, worked out once. For results that no label has touched."""

@@ -1,7 +1,7 @@
 """STSSL's loop: codes make a graph, the graph infers labels, and the labels improve the codes."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from colorize_core.subspace.low_rank_codes import LowRankCoder
 from colorize_core.subspace.model import Model, affinity, stale_rows, with_rows
 from colorize_core.subspace.result import UNKNOWN, Round, Sparse, margins
 from colorize_core.subspace.sparse_codes import SparseCoder
-from colorize_core.subspace.spread import Graph, shares, winners
+from colorize_core.subspace.spread import Graph, balanced, shares, winners
 from colorize_core.subspace.task import Outcome, Task
 
 Recode = Callable[[Array, Monitor], Sparse]
@@ -22,19 +22,41 @@ Recode = Callable[[Array, Monitor], Sparse]
 
 ALPHAS = (5, 10, 20, 50, 100, 200, 500, 1000)
 WANTED_SUPPORT = 16
+UNCONVERGED = "The codes did not converge."
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A method's default weights, and how its loop treats the scores."""
+
+    gamma: float
+    fidelity: float
+    trust_predictions: bool = True
+    """Whether Theta comes from every prediction, or from the given labels and seeds alone."""
+    balance_classes: bool = False
+    """Whether each class's scores are scaled to the same total. On a dense graph every sample
+    scores much alike, and the best-connected class would otherwise take them all."""
+
+
+SPARSE = Recipe(gamma=0.05, fidelity=20)
+LOW_RANK = Recipe(gamma=0.5, fidelity=10, trust_predictions=False, balance_classes=True)
 
 
 def s3r(task: Task) -> Outcome:
-    return _by_admm(task, SparseCoder, gamma=0.05, fidelity=20, trust_predictions=True)
+    return _by_admm(task, SparseCoder, SPARSE)
 
 
 def s2lrr(task: Task) -> Outcome:
-    return _by_admm(task, LowRankCoder, gamma=0.5, fidelity=5, trust_predictions=False)
+    return _by_admm(task, LowRankCoder, LOW_RANK)
 
 
-def one_pass(method: Callable[[Task], Outcome], task: Task) -> Outcome:
-    """A self-taught method with no teaching: the SR and LRR baselines."""
-    return method(replace(task, settings=replace(task.settings, gamma=0, rounds=1)))
+def sr(task: Task) -> Outcome:
+    return s3r(task.with_settings(gamma=0, rounds=1))
+
+
+def lrr(task: Task) -> Outcome:
+    untaught = task.with_settings(gamma=0, rounds=1)
+    return _by_admm(untaught, LowRankCoder, replace(LOW_RANK, balance_classes=False))
 
 
 def active(task: Task) -> Outcome:
@@ -42,7 +64,7 @@ def active(task: Task) -> Outcome:
     settings, samples = task.settings, task.samples
     solver = samples.remember("active set", lambda: ActiveSet(samples.directions))
     solve = partial(solver.solve, non_negative=settings.non_negative)
-    gamma = 0.05 if settings.gamma is None else settings.gamma
+    gamma = SPARSE.gamma if settings.gamma is None else settings.gamma
 
     def start() -> tuple[float, Sparse]:
         probe = np.arange(0, len(samples), max(len(samples) // 200, 1))
@@ -62,20 +84,14 @@ def active(task: Task) -> Outcome:
             codes, before = with_rows(codes, rows, fresh), labels
         return codes
 
-    return teach(task.part(0.3, 1), recode, trust_predictions=True)
+    return teach(task.part(0.3, 1), recode, SPARSE)
 
 
-def _by_admm(
-    task: Task,
-    kind: type[SparseCoder] | type[LowRankCoder],
-    gamma: float,
-    fidelity: float,
-    trust_predictions: bool,
-) -> Outcome:
+def _by_admm(task: Task, kind: type[SparseCoder] | type[LowRankCoder], recipe: Recipe) -> Outcome:
     """Every labelling of a set starts from the same solve, which knows no labels."""
     settings, samples = task.settings, task.samples
-    model = Model(settings.fidelity or fidelity, settings.error_norm, settings.non_negative)
-    gamma = gamma if settings.gamma is None else settings.gamma
+    model = Model(settings.fidelity or recipe.fidelity, settings.error_norm, settings.non_negative)
+    gamma = recipe.gamma if settings.gamma is None else settings.gamma
     opening = 0.5 if gamma else 0.9
 
     def start() -> tuple[Any, Any]:
@@ -92,32 +108,34 @@ def _by_admm(
         return state.codes
 
     converged = state.convergence.converged
-    outcome = teach(task.part(opening, 1), recode, trust_predictions)
-    return outcome if converged else replace(outcome, notes=("The codes did not converge.",))
+    outcome = teach(task.part(opening, 1), recode, recipe)
+    return outcome if converged else replace(outcome, notes=(UNCONVERGED,))
 
 
-def teach(task: Task, recode: Recode, trust_predictions: bool) -> Outcome:
-    """Theta comes from every prediction if those are trusted, else from labels and seeds alone."""
+def teach(task: Task, recode: Recode, recipe: Recipe) -> Outcome:
+    """Each round codes, spreads the labels, and fixes the surest predictions as seeds."""
     settings = task.settings
     quota = int(np.ceil(settings.seed_share * len(task.given) / task.classes - 1e-9))
     known = guide = task.given
     rounds: list[Round] = []
-    codes = scores = None
+    codes = spread = None
     for index in range(settings.rounds):
         monitor = task.monitor.part(index / settings.rounds, (index + 1) / settings.rounds)
         monitor.report(0)
         if (fresh := recode(guide, monitor)) is not codes:
             codes, graph = fresh, Graph(affinity(fresh))
-        scores = shares(graph.harmonic(known, task.classes, scores, monitor))
+        spread = graph.harmonic(known, task.classes, spread, monitor)
+        scores, free = shares(spread), known == UNKNOWN
+        if recipe.balance_classes:
+            scores[free] = balanced(graph.average(spread))[free]
         labels = winners(scores)
         rounds.append(Round(labels, known != task.given, graph.weights))
         if index and np.array_equal(labels, rounds[-2].labels):
             break
-        candidates = np.where(known == UNKNOWN, labels, UNKNOWN)
+        candidates = np.where(free, labels, UNKNOWN)
         promoted = surest(candidates, margins(scores), np.full(task.classes, quota))
         known = np.where(promoted, labels, known)
-        guide = labels if trust_predictions else known
-    assert scores is not None
+        guide = labels if recipe.trust_predictions else known
     return Outcome(scores, rounds, codes)
 
 
@@ -126,9 +144,12 @@ def surest(labels: Array, margin: Array, quotas: Array) -> Array:
 
     Choosing across all classes at once would let the easiest class swallow the rest.
     """
-    order = np.lexsort((-margin, labels))
-    ranked = labels[order]
-    rank = np.arange(len(order)) - np.searchsorted(ranked, ranked)
-    chosen = np.zeros(len(order), bool)
-    chosen[order] = (ranked != UNKNOWN) & (rank < quotas[ranked])
-    return chosen
+    return np.asarray((labels != UNKNOWN) & (ranks_in_class(labels, margin) < quotas[labels]))
+
+
+def ranks_in_class(labels: Array, merit: Array) -> Array:
+    """(n,) how many samples of the same class come first: by greater merit, then by position."""
+    order = np.lexsort((-merit, labels))
+    ranks = np.empty(len(order), int)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(labels[order], labels[order])
+    return ranks

@@ -27,6 +27,11 @@ def shares(scores: Array) -> Array:
     return np.asarray(positive / np.where(total > 0, total, 1))
 
 
+def balanced(scores: Array) -> Array:
+    """Shares of each row, once every class has the same total."""
+    return shares(shares(scores.T).T)
+
+
 def winners(scores: Array) -> Array:
     """(N,) the best class of each row of shares, or -1 if it is empty."""
     return np.where(scores.any(axis=1), scores.argmax(axis=1), UNKNOWN)

@@ -1,6 +1,7 @@
 """What every method is given, and what it hands back."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,9 @@ class Task:
     def part(self, start: float, stop: float) -> "Task":
         """The same task, as a stage of the work."""
         return replace(self, monitor=self.monitor.part(start, stop))
+
+    def with_settings(self, **changes: Any) -> "Task":
+        return replace(self, settings=replace(self.settings, **changes))
 
 
 @dataclass(frozen=True)
