@@ -7,12 +7,21 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QToolButton, QWidget
 
 from colorize_app.gui import theme
 
 FileKinds = Mapping[str, Iterable[str]]
 """Suffixes by description, such as {"Tables": (".csv", ".tsv")}."""
+# Qt's own are black, even on a dark theme.
+FILE_DIALOG_ICONS = {
+    "backButton": "arrow-left",
+    "forwardButton": "arrow-right",
+    "toParentButton": "arrow-up",
+    "newFolderButton": "folder-plus-outline",
+    "listModeButton": "view-grid-outline",
+    "detailModeButton": "view-list-outline",
+}
 
 
 def label(text: str = "", role: theme.Role | None = None, *, wrap: bool = False) -> QLabel:
@@ -104,6 +113,10 @@ def _filters(kinds: FileKinds) -> list[str]:
 def _file_dialog(parent: QWidget, title: str, filters: list[str]) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(preferences().value("folder", "")))
     dialog.setNameFilters(filters)
+    dialog.resize(860, 540)
+    for button, icon in FILE_DIALOG_ICONS.items():
+        if found := dialog.findChild(QToolButton, button):  # the system's own dialog has none
+            found.setIcon(theme.icon(icon))
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     return dialog
 

@@ -17,6 +17,7 @@ from colorize_app.gui.editor.controls import row
 from colorize_app.gui.editor.workspace import Editor
 from colorize_app.gui.help import KeysDialog, key_list
 from colorize_app.gui.menus import fill_menus
+from colorize_app.gui.tasks import Task
 from colorize_app.model.launcher import install_launcher
 from colorize_app.model.project import PROJECT_SUFFIX
 from colorize_core.files.datasets import DATASET_SUFFIXES, is_dataset
@@ -98,6 +99,7 @@ class MainWindow(QMainWindow):
         self.hide()  # threads may take a moment to stop
         for workspace in workspaces:
             workspace.shut_down()
+        Task.end_all()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(dialogs.named_file(event.mimeData()) is not None)

@@ -61,6 +61,15 @@ class Task(QObject):
             self._thread.join()
             QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
 
+    @classmethod
+    def end_all(cls) -> None:
+        """Cancel every task, those of closed windows too, and wait for their threads."""
+        tasks = list(cls._running)
+        for task in tasks:
+            task.cancel()
+        for task in tasks:
+            task.wait()
+
     def _run(self, work: Callable[[Monitor], object]) -> None:
         try:
             self._result = work(Monitor(self._note_progress, self._cancelled.is_set))

@@ -5,7 +5,6 @@ Strokes that an edit leaves alone stay the same objects, which is how the solver
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import count
 from typing import Self
 
@@ -31,15 +30,13 @@ class DrawnStroke(Stroke):
     swatch: int | None = None
     """The id of the swatch whose colour this stroke follows."""
 
-    @cached_property
-    def bounds(self) -> tuple[float, float, float, float]:
-        """Left, top, right and bottom."""
-        xs, ys, _ = zip(*self.points, strict=True)
-        pad = self.radius
-        return min(xs) - pad, min(ys) - pad, max(xs) + pad, max(ys) + pad
+    def meets(self, shape: tuple[int, ...]) -> bool:
+        """False if it lies wholly to one side of a picture of this shape."""
+        top, left, bottom, right = self.bounds
+        return bottom > 0 and right > 0 and top < shape[0] and left < shape[1]
 
     def touches(self, x: float, y: float, slack: float = 0.0) -> bool:
-        left, top, right, bottom = self.bounds
+        top, left, bottom, right = self.bounds
         if not (left - slack <= x <= right + slack and top - slack <= y <= bottom + slack):
             return False
         steps = np.diff(self.path, axis=0, append=self.path[-1:])

@@ -29,6 +29,7 @@ class History:
         self.present = artwork
         self._past: list[_Step] = []
         self._future: list[_Step] = []
+        self._future_before_gesture: list[_Step] = []
         self._gesture: Hashable = None
 
     @property
@@ -46,9 +47,14 @@ class History:
         before = self.present
         if gesture is not None and gesture == self._gesture:
             before = self._past.pop().taken_from(before)
-        self._past.append(_Step.between(artwork, before))
-        self._future.clear()
-        self.present, self._gesture = artwork, gesture
+        else:
+            self._future_before_gesture = self._future
+        self.present = artwork
+        if artwork == before:  # a gesture that came back to its start leaves no trace
+            self._future, self._gesture = self._future_before_gesture, None
+        else:
+            self._past.append(_Step.between(artwork, before))
+            self._future, self._gesture = [], gesture
 
     def end_gesture(self) -> None:
         self._gesture = None

@@ -13,7 +13,7 @@ from colorize_core.image.colouring import Colouring
 from colorize_core.progress import Cancelled, Monitor
 
 if TYPE_CHECKING:
-    from colorize_core.image.colorizer import Doubt
+    from colorize_core.image.guides.doubt import Doubt
 
 UNSETTLED = "The colour did not fully settle. A few more strokes usually mend that."
 

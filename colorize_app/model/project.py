@@ -137,21 +137,22 @@ def unpack(read: Callable[[str], bytes], title: str) -> Project:
     """The project whose files `read` gives by name. `title` names it in errors."""
     try:
         text = read(MANIFEST)
-        if (version := msgspec.json.decode(text, type=_Version).version) > VERSION:
-            raise ValueError(
-                f"{title} was saved by a newer Colorize (format {version}): update to open it"
-            )
-        manifest = msgspec.json.decode(text, type=_Manifest)
-        project = Project.of_image(read(manifest.image), manifest.name)
-        shape = project.picture.pixels.shape
-        artwork = Artwork(
-            tuple(_decode_stroke(stroke) for stroke in manifest.strokes),
-            tuple(Swatch(*msgspec.structs.astuple(swatch)) for swatch in manifest.swatches),
-            manifest.settings,
-            None if manifest.layer is None else _decode_layer(read(manifest.layer), shape),
-        )
-    except (msgspec.DecodeError, SyntaxError) as error:
+        if (version := msgspec.json.decode(text, type=_Version).version) <= VERSION:
+            return _decode_project(msgspec.json.decode(text, type=_Manifest), read)
+    except (ValueError, SyntaxError, imagecodecs.PngError) as error:
         raise ValueError(f"{title} is damaged: {error}") from error
+    raise ValueError(f"{title} was saved by a newer Colorize (format {version}): update to open it")
+
+
+def _decode_project(manifest: _Manifest, read: Callable[[str], bytes]) -> Project:
+    project = Project.of_image(read(manifest.image), manifest.name)
+    shape = project.picture.shape
+    artwork = Artwork(
+        tuple(_decode_stroke(stroke) for stroke in manifest.strokes),
+        tuple(Swatch(*msgspec.structs.astuple(swatch)) for swatch in manifest.swatches),
+        manifest.settings,
+        None if manifest.layer is None else _decode_layer(read(manifest.layer), shape),
+    )
     return replace(project, artwork=artwork)
 
 
@@ -190,5 +191,5 @@ def _decode_stroke(text: msgspec.Raw) -> DrawnStroke:
 def _decode_layer(png: bytes, shape: tuple[int, ...]) -> Layer:
     header = PngImageFile(io.BytesIO(png))
     if header.mode != "RGBA" or (header.height, header.width) != shape[:2]:
-        raise msgspec.DecodeError("its painted layer is not an RGBA image of the picture's size")
+        raise ValueError("its painted layer is not an RGBA image of the picture's size")
     return Layer(png, imagecodecs.png_decode(png))

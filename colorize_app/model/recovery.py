@@ -72,10 +72,13 @@ class Autosave:
         return document
 
     def clear(self) -> None:
-        """There is nothing to recover for now."""
+        """Delete the folder, as there is nothing to recover for now."""
         with self._busy:
-            self._written.pop(MANIFEST, None)
-            (self._folder / MANIFEST).unlink(missing_ok=True)
+            self._written.clear()
+            with suppress(OSError):  # first, so that no other window offers the rest
+                (self._folder / MANIFEST).unlink()
+            self.release()
+            shutil.rmtree(self._folder, ignore_errors=True)
 
     def release(self) -> None:
         """Leave the folder for a later run to offer."""
@@ -83,9 +86,5 @@ class Autosave:
 
     def discard(self) -> None:
         """Delete the folder, and write no more."""
-        with self._busy:
-            self._discarded = True
-            with suppress(OSError):
-                (self._folder / MANIFEST).unlink()
-            self.release()
-            shutil.rmtree(self._folder, ignore_errors=True)
+        self._discarded = True
+        self.clear()

@@ -125,6 +125,7 @@ class Toolbox:
             self._select(artwork.stroke_at(x, y, 4 * slack))
             self._before_drag, self._grip = artwork, (x, y)
         elif brush.tool != "pick" and brush.tool != "pan":
+            self._before_drag = artwork
             stroke = DrawnStroke((_point(x, y, pressure),), brush.diameter / 2, kind=brush.tool)
             if brush.tool in ("colour", "neutral"):
                 stroke = replace(stroke, strength=brush.strength, local=brush.local)
@@ -134,7 +135,7 @@ class Toolbox:
                     artwork, swatch = artwork.swatch_for(brush.colour, brush.colour_name)
                 self._swatch_id = swatch.id
                 stroke = replace(stroke, colour=swatch.colour, swatch=swatch.id)
-            self._before_drag, self.wet = artwork, stroke
+            self.wet = stroke
             self.document.edit(artwork.with_stroke(stroke), "drag")
         self.on_change()
 
@@ -144,7 +145,8 @@ class Toolbox:
         if self.wet is not None:
             if math.dist((x, y), self.wet.points[-1][:2]) >= 1.5 * slack:
                 self.wet = replace(self.wet, points=(*self.wet.points, _point(x, y, pressure)))
-                self.document.edit(before.with_stroke(self.wet), "drag")
+                artwork = self.document.artwork.replacing_stroke(len(before.strokes), self.wet)
+                self.document.edit(artwork, "drag")
         elif self._selected is not None:
             # A click that wobbles selects the stroke without moving it.
             if self.document.artwork is not before or math.dist((x, y), self._grip) > 3 * slack:
@@ -152,7 +154,10 @@ class Toolbox:
                 self.document.edit(before.replacing_stroke(self._selected, moved), "drag")
 
     def release(self) -> None:
+        before, wet = self._before_drag, self.wet
         self._before_drag = self.wet = None
+        if before and wet and not wet.meets(self.document.picture.shape):
+            self.document.edit(before, "drag")
         self.document.history.end_gesture()
         self.on_change()
 

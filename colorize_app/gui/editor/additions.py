@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from colorize_app.gui import dialogs
+from colorize_app.gui.editor.notices import Offer
 from colorize_app.model.artwork import Artwork
 from colorize_app.model.painted import read_painted
 from colorize_core.files.images import READ_SUFFIXES
 from colorize_core.files.palettes import read_palette
+from colorize_core.image import dinov2
 from colorize_core.options import Settings
 from colorize_core.progress import Monitor
 
@@ -54,10 +56,9 @@ class Additions:
 
     def use_objects(self) -> None:
         """Turn on the guide that needs a model, first asking where to get that."""
-        from colorize_core.image import dinov2
-
         if dinov2.is_available() or recall_model_folder():
             self._session.change_artwork(_with_objects)
+            self._session.live.restart()
             return
         detail = (
             f"It is a download of {dinov2.DOWNLOAD_MEGABYTES} MB from Hugging Face, made once "
@@ -70,6 +71,11 @@ class Additions:
         elif answer and (folder := dialogs.choose_folder(self._editor, "The model's folder")):
             dialogs.preferences().setValue("model", str(folder))
             self._add("Reading the model", lambda _: dinov2.use_folder(folder), _with_objects)
+
+    def model_offer(self) -> Offer | None:
+        """For a project that was made with a model which this computer lacks."""
+        lacking = self._session.artwork.settings.guide == "objects" and not dinov2.is_available()
+        return ("Get the model…", self.use_objects) if lacking else None
 
     def _add(
         self,
@@ -91,8 +97,6 @@ def recall_model_folder() -> bool:
     """Use the folder that was named in an earlier run, if it still holds the model."""
     if not (folder := dialogs.preferences().value("model")):
         return False
-    from colorize_core.image import dinov2
-
     try:
         dinov2.use_folder(Path(str(folder)))
     except ValueError:

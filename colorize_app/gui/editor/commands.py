@@ -152,7 +152,7 @@ def _view(editor: "Editor") -> list[Command]:
                 checked=lambda: session.view.shows_strokes, starts_section=True),
         Command("where_next", "View", "Where next?", partial(flip, "shows_doubt"), ("W",),
                 "map-marker-question-outline",
-                "Violet is where the colour is a guess. A stroke at the ring would help most.",
+                "Show where the colour is a guess, and where a stroke would help most.",
                 enabled=lambda: not session.is_line_art, checked=lambda: session.view.shows_doubt),
         Command("hide_ink", "View", "Hide the ink", partial(flip, "hides_ink"),
                 icon="eye-off-outline", enabled=lambda: session.is_line_art,
@@ -161,10 +161,12 @@ def _view(editor: "Editor") -> list[Command]:
                 starts_section=True),
         Command("zoom_out", "View", "Zoom out", lambda: canvas.zoom_by(-2), ("Ctrl+-", "-")),
         Command("fit", "View", "Fit", canvas.fit, ("Ctrl+0", "F")),
-        Command("actual_size", "View", "100%", lambda: canvas.zoom_to(1), ("Ctrl+Alt+0", "Z")),
+        Command("actual_size", "View", "Actual size", lambda: canvas.zoom_to(1), ("Ctrl+Alt+0", "Z")),
         *(Command(f"dock_{name}", "View/Panels", name, partial(editor.toggle_dock, name),
                   checked=partial(editor.shows_dock, name))
           for name in ("Colour", "Colouring", "Reference")),
         Command("compare_methods", "Lab", "Compare two methods…", editor.compare_methods),
+        Command("experiment", "Lab", "Experiment on a colour photo…",
+                partial(editor.compare_methods, experiment=True)),
         Command("sparsity", "Lab", "Sparsity statistics…", editor.show_sparsity),
     ]

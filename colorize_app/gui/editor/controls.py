@@ -4,7 +4,15 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QWheelEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSlider, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QHBoxLayout,
+    QSizePolicy,
+    QSlider,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from colorize_app.gui import dialogs, theme
 from colorize_app.model.artwork import RGB
@@ -49,6 +57,7 @@ class Dial(QWidget):
         grid.setVerticalSpacing(2)
         grid.addWidget(dialogs.label(name), 0, 0)
         if inline:
+            self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
             self.slider.setFixedWidth(96)
             self._reading.setMinimumWidth(self.fontMetrics().horizontalAdvance(words(limits[1])))
             grid.addWidget(self.slider, 0, 1)

@@ -1,6 +1,7 @@
 """Never losing a stroke: saving, autosaving, and asking before work is dropped."""
 
 from pathlib import Path
+from typing import Literal
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -25,7 +26,8 @@ class Keeper(QObject):
         self._window, self._session, self._jobs = window, session, jobs
         self._worker = Worker("autosave")
         self._autosave = Autosave()
-        self._autosaved: Artwork | None = None
+        self._autosaved: Artwork | Literal["unknown"] | None = None
+        """What the autosave's folder holds."""
         self._complained = False
         self._timer = QTimer(self, interval=AUTOSAVE_SECONDS * 1000)
         self._timer.timeout.connect(self.autosave)
@@ -58,7 +60,7 @@ class Keeper(QObject):
     def start_afresh(self, recovered: Autosave | None) -> None:
         """For a newly opened document, which may have come from an autosave."""
         self._autosave.discard()
-        self._autosave, self._autosaved = recovered or Autosave(), None
+        self._autosave, self._autosaved = recovered or Autosave(), "unknown"
 
     def autosave(self) -> None:
         document, autosave = self._session.document, self._autosave
@@ -98,7 +100,7 @@ class Keeper(QObject):
         self._jobs.run("save", f"Saving {path.name}", lambda _: write_project(path, project), done)
 
     def _complain(self, message: str) -> None:
-        self._autosaved = None  # so that it is tried again
+        self._autosaved = "unknown"  # so that it is tried again
         if not self._complained:
             self._complained = True
             self.autosave_failed.emit(f"Autosave is not working, so save often. {message}")

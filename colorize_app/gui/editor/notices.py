@@ -22,7 +22,10 @@ class Notices:
         self._frames: dict[str, QFrame] = {}
         self.texts: dict[str, str] = {}
 
-    def show(self, topic: str, text: str, offer: Offer | None = None) -> None:
+    def show(
+        self, topic: str, text: str, offer: Offer | None = None, *, optional: bool = True
+    ) -> None:
+        """An `optional` notice can be dismissed without taking its offer."""
         self.hide(topic)
         frame = theme.styled(QFrame(cursor=Qt.CursorShape.ArrowCursor), "notice")
         frame.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
@@ -35,10 +38,12 @@ class Notices:
             label.setFixedWidth(WIDEST_TEXT)
         if offer is not None:
             button = theme.styled(QPushButton(offer[0]), "primary")
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(lambda: self.hide(topic))
             button.clicked.connect(lambda: offer[1]())
             line.addWidget(button)
-        line.addWidget(icon_button("close", "Dismiss", lambda: self.hide(topic)))
+        if optional:
+            line.addWidget(icon_button("close", "Dismiss", lambda: self.hide(topic)))
         self._layout.addWidget(frame, alignment=Qt.AlignmentFlag.AlignHCenter)
         self._frames[topic], self.texts[topic] = frame, text
 

@@ -25,16 +25,18 @@ if TYPE_CHECKING:
 class Opened:
     document: Document
     original: Original
-    is_drawing: bool
-    has_colour: bool
+    is_drawing: bool = False
+    has_colour: bool = False
 
     @classmethod
     def of(cls, document: Document, monitor: Monitor) -> "Opened":
-        from colorize_core.image.flats import looks_like_drawing
-
         monitor.check()
         pixels = document.picture.pixels
         original = Original(pixels)
+        if document.path is not None or document.artwork.has_marks:  # its choices are made
+            return cls(document, original)
+        from colorize_core.image.flats import looks_like_drawing
+
         return cls(document, original, looks_like_drawing(pixels), original.has_real_colour())
 
 
@@ -108,7 +110,9 @@ class Opener:
             # The user may have drawn on while a large file was read.
             if editor.session.artwork != given_up and not editor.keeper.may_drop_document():
                 return
-            self.last_palette = editor.session.artwork.swatches or self.last_palette
+            left = editor.session.document
+            if left.path is not None or left.history.can_undo:  # so not the untouched sample
+                self.last_palette = left.artwork.swatches or self.last_palette
             editor.keeper.start_afresh(recovered)
             editor.notices.clear()
             editor.session.open(opened.document, opened.original, View())
@@ -121,11 +125,12 @@ class Opener:
         document, notices = opened.document, self._editor.notices
         if document.picture.notes:
             notices.show("file", " ".join(document.picture.notes))
-        if document.path is not None or document.artwork.strokes:
-            return
         if opened.is_drawing:
             offer = "Use flat colours", lambda: document.change_settings(method="flat")
             notices.show("suggestion", "This looks like line art.", offer)
         elif opened.has_colour:
             offer = "Keep its colours", lambda: document.change_settings(keep_colours=True)
             notices.show("suggestion", "This picture has colour, and is shown in grey.", offer)
+        if self.last_palette and document.path is None and not document.artwork.swatches:
+            reuse = "Use its swatches", self._editor.additions.reuse_palette
+            notices.show("palette", "Same colours as the last picture?", reuse)

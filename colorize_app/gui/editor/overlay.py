@@ -106,7 +106,7 @@ class Trail:
                 trace(painter, piece, QColor("#808080"))
             else:
                 draw_stroke(painter, piece, rimmed=False)
-        left, top, right, bottom = piece.bounds
+        top, left, bottom, right = piece.bounds
         return QRectF(left, top, right - left, bottom - top)
 
 
@@ -152,7 +152,7 @@ class Overlay:
         with sheet.painter() as painter:
             for stroke in strokes:
                 monitor.check()
-                x0, y0, x1, y1 = stroke.bounds
+                y0, x0, y1, x1 = stroke.bounds
                 if x0 < right and y0 < bottom and x1 > left and y1 > top:
                     draw_stroke(painter, stroke)
         return sheet

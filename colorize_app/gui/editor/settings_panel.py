@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QVBoxLayout, QWidget
 
-from colorize_app.gui import dialogs, theme
+from colorize_app.gui import dialogs
 from colorize_app.gui.actions import Actions
+from colorize_app.gui.disclosure import Disclosure
 from colorize_app.gui.editor.controls import Dial, column, row
 from colorize_app.gui.editor.session import Session
 from colorize_core.options import GUIDES, METHODS, RANGES, Basis, Method, Settings
@@ -41,7 +42,7 @@ class SettingsPanel(QWidget):
         self._shown: Settings | None = None
         self._dials: dict[str, Dial] = {}
         self.method = self._choice("method", "Style", STYLES)
-        self._description = dialogs.label(role="muted", wrap=True)
+        self.description = dialogs.label(role="muted", wrap=True)
         self.travel = Dial("Colour travels", RANGES["reach"], travel_words, tip=GUIDES["texture"])
         self.travel.changed.connect(self._set_travel)
         self.travel.slider.sliderReleased.connect(session.end_gesture)
@@ -64,7 +65,7 @@ class SettingsPanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(8)
-        style = column(self.method, self._description, spacing=4)
+        style = column(self.method, self.description, spacing=4)
         for part in (style, self._for_photos, self._for_line_art, self.keep, self._advanced):
             layout.addWidget(part)
         session.changed.connect(self._follow_session)
@@ -81,16 +82,7 @@ class SettingsPanel(QWidget):
             self._basis_row,
             self._method_name,
         )
-        content.hide()
-        toggle = QToolButton(text="Advanced", checkable=True, icon=theme.icon("chevron-right"))
-        toggle.setObjectName("disclosure")
-        toggle.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        toggle.toggled.connect(content.setVisible)
-        toggle.toggled.connect(
-            lambda shown: toggle.setIcon(theme.icon("chevron-down" if shown else "chevron-right"))
-        )
-        return column(row(toggle, None), content)
+        return Disclosure("Advanced", content)
 
     def _choice(self, field: str, name: str, choices: dict[Any, str]) -> QComboBox:
         box = QComboBox(accessibleName=name)
@@ -130,7 +122,7 @@ class SettingsPanel(QWidget):
         self._shown, method = settings, settings.method
         self.method.setCurrentIndex(self.method.findData(method))
         self.basis.setCurrentIndex(self.basis.findData(settings.basis))
-        self._description.setText(METHODS[method])
+        self.description.setText(METHODS[method])
         self._method_name.setText(f"On the command line: --method {method}")
         self.travel.show_value(0 if settings.chosen_guide == "edges" else settings.reach)
         self.objects.setChecked(settings.guide == "objects")

@@ -24,13 +24,15 @@ class StatusBar(QStatusBar):
         self.state.setFixedWidth(self.fontMetrics().horizontalAdvance("Draft") + 16)
         self.activity.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self.activity.setMinimumWidth(1)
-        self._bar = QProgressBar(textVisible=False, accessibleName="Progress")
-        self._bar.setFixedSize(140, 6)
+        self.progress = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.progress.setFixedSize(140, 6)
         self.button = QToolButton()
         self.button.clicked.connect(self._stop_or_resume)
         self._size, self._zoom = dialogs.label(role="muted"), dialogs.label(role="muted")
         self.setContentsMargins(12, 0, 6, 0)
-        self.addWidget(row(self.state, self.activity, self._bar, self.button, None, spacing=10), 1)
+        self.addWidget(
+            row(self.state, self.activity, self.progress, self.button, None, spacing=10), 1
+        )
         zooms = actions.button("fit"), actions.button("actual_size")
         self.addPermanentWidget(row(self._size, self._zoom, row(*zooms, spacing=0), spacing=16))
 
@@ -66,7 +68,15 @@ class StatusBar(QStatusBar):
                 return "Getting ready. The very first start takes longest.", None, ""
             if not live.answer.final:
                 return "Refining…", self._refined, "Stop"
-        return self._remark if self._remark_timer.isActive() else "", None, ""
+        return self._remark if self._remark_timer.isActive() else self._advice(), None, ""
+
+    def _advice(self) -> str:
+        session = self._session
+        if session.is_open and not session.artwork.has_marks:
+            return "Choose a colour, then click or scribble on the picture."
+        if session.live.doubt is not None:
+            return "Violet is where the colour is a guess. A stroke at the ring would help most."
+        return ""
 
     def _refresh(self) -> None:
         session, live = self._session, self._session.live
@@ -74,9 +84,9 @@ class StatusBar(QStatusBar):
             self._refined = None
         text, progress, word = self._activity()
         self.activity.setText(text)
-        self._bar.setVisible(text.endswith("…"))
-        self._bar.setMaximum(0 if progress is None else 100)
-        self._bar.setValue(round(100 * (progress or 0)))
+        self.progress.setVisible(text.endswith("…"))
+        self.progress.setMaximum(0 if progress is None else 100)
+        self.progress.setValue(round(100 * (progress or 0)))
         self.button.setText(word)
         self.button.setVisible(bool(word))
         if session.is_open:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from html import escape
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
@@ -13,10 +14,12 @@ from colorize_app.gui.editor.controls import chip, column, icon_button, row
 from colorize_app.gui.editor.session import Session
 from colorize_app.model.artwork import Swatch
 from colorize_app.model.hues import STARTER_PALETTES, starter_palette
+from colorize_core.files.palettes import hex_code
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 TOP = QModelIndex()
+CELL = QSize(131, 27)
 
 
 class Starters(QWidget):
@@ -80,6 +83,10 @@ class SwatchModel(QAbstractListModel):
         swatch = self.swatches[index.row()]
         if role == Role.DecorationRole:
             return chip(swatch.colour)
+        if role == Role.SizeHintRole:
+            return CELL
+        if role == Role.ToolTipRole:
+            return f"<p>{escape(swatch.name)} {hex_code(swatch.colour)}</p>"
         return swatch.name if role in (Role.DisplayRole, Role.EditRole) else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
@@ -97,6 +104,9 @@ class SwatchList(QListView):
         self.setModel(self._model)
         self.setObjectName("swatches")
         self.setMinimumHeight(84)
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setIconSize(QSize(18, 18))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setEditTriggers(QListView.EditTrigger.DoubleClicked)

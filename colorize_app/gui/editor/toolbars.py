@@ -86,7 +86,7 @@ class TopBar(QToolBar):
         segments.setSpacing(0)
         for mode in MODES:
             segments.addWidget(actions.button(f"view_{mode}"))
-        icons = [actions.button(name, labelled=False) for name in ("show_strokes", "where_next")]
+        icons = [actions.button("show_strokes", labelled=False), actions.button("where_next")]
         history = [actions.button(name, labelled=False) for name in ("undo", "redo")]
         for button in (*icons, *history):
             button.setIconSize(self.iconSize())

@@ -40,7 +40,7 @@ class Editor(QMainWindow):
         self.canvas = Canvas(self.session)
         self.notices = Notices(self.canvas)
         self.swatches = SwatchList(self.session)
-        self.picker = Picker(self.session)
+        self.picker, self.starters = Picker(self.session), Starters(self.session)
         self.reference = Reference(self.session, self.jobs)
         self._docks: dict[str, QDockWidget] = {}
         self._lab_windows: list[QWidget] = []
@@ -83,11 +83,13 @@ class Editor(QMainWindow):
         self._docks["Reference"].show()
         self.reference.choose()
 
-    def compare_methods(self) -> None:
+    def compare_methods(self, *, experiment: bool = False) -> None:
         from colorize_app.gui.lab.compare import CompareWindow
 
         pixels, artwork = self.session.document.picture.pixels, self.session.artwork
-        self._show_lab_window(CompareWindow(pixels, artwork.marks, artwork.settings, self))
+        self._show_lab_window(
+            CompareWindow(pixels, artwork.marks, artwork.settings, self, experiment=experiment)
+        )
 
     def show_sparsity(self) -> None:
         from colorize_app.gui.lab.sparsity import SparsityWindow
@@ -108,7 +110,7 @@ class Editor(QMainWindow):
         self.addToolBar(Qt.ToolBarArea.TopToolBarArea, self.top_bar)
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, ToolRail(self.commands))
         swatches = swatch_panel(self.session, self.swatches, self.commands)
-        colour = column(self.picker, Starters(self.session), swatches)
+        colour = column(self.picker, self.starters, swatches)
         left, right = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
         docks = [
             self._add_dock("Colour", _scrolling(colour), right),
@@ -143,11 +145,14 @@ class Editor(QMainWindow):
             self.notices.hide("recolour")
         elif "recolour" not in self.notices.texts:
             text = f"Choose any colour for “{swatch.name}”. All its strokes follow."
-            self.notices.show(
-                "recolour", text, ("Done", lambda: session.tools.adjust_swatch(False))
-            )
+            done = "Done", lambda: session.tools.adjust_swatch(False)
+            self.notices.show("recolour", text, done, optional=False)
         if session.is_line_art or session.artwork.settings.keep_colours:
             self.notices.hide("suggestion")
+        if session.document.history.can_undo and not session.tools.is_dragging:
+            self.notices.hide("sample")
+        if session.artwork.has_marks:
+            self.notices.hide("palette")
 
     def _show_notes(self) -> None:
         live = self.session.live
@@ -155,7 +160,7 @@ class Editor(QMainWindow):
             self._notes = live.notes
             self.notices.hide("colouring")
             if live.notes:
-                self.notices.show("colouring", " ".join(live.notes))
+                self.notices.show("colouring", " ".join(live.notes), self.additions.model_offer())
 
 
 def _scrolling(content: QWidget) -> QScrollArea:

@@ -1,0 +1,196 @@
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QSlider, QToolButton
+
+from app.gui.user import BLUE, LEAK, RED, halves, has_tint
+from colorize_core.image import dinov2
+from colorize_core.image.colorizer import Colorizer
+from colorize_core.options import METHODS, RANGES
+
+
+@pytest.fixture
+def slow_methods(monkeypatch):
+    """Holds every method but `smooth` half-way, until the returned event is set."""
+    go_on, solve = threading.Event(), Colorizer.solve
+
+    def held(self, marks, settings, monitor):
+        while settings.method != "smooth" and not go_on.wait(0.01):
+            monitor.report(0.5)
+        return solve(self, marks, settings, monitor)
+
+    monkeypatch.setattr(Colorizer, "solve", held)
+    return go_on
+
+
+def test_every_method_is_described_and_colours(user):
+    user.colour_halves()
+    for method, description in METHODS.items():
+        user.use_method(method)
+        user.settle()
+        assert user.editor.settings.description.text() == description
+        assert user.session.live.answer.snapshot.artwork.settings.method == method
+        left, right = user.sees(40, 40), user.sees(80, 40)
+        assert left[0] > left[2], method
+        assert right[0] < right[2], method
+
+
+def test_a_slow_method_shows_a_draft_and_can_be_stopped_and_continued(user, slow_methods):
+    user.colour_halves()
+    status = user.editor.status
+    user.use_method("l1")
+    user.draw((100, 70), colour=BLUE)
+    user.wait_until(lambda: status.progress.isVisible() and status.progress.value() == 50)
+    assert status.state.text() == "Draft"
+    assert has_tint(user.sees(40, 40), RED, LEAK)
+    user.click("Stop")
+    assert "Stopped" in status.activity.text()
+    slow_methods.set()
+    user.click("Continue")
+    user.settle()
+
+
+def test_switching_picture_method_and_workspace_in_mid_solve(user, slow_methods):
+    user.colour_halves()
+    for method in ("l1", "spectral", "lp"):
+        user.use_method(method)
+        user.wait_until(lambda: user.session.live.is_current)
+    user.press("Ctrl+2")
+    assert user.window.workspace is user.window.datasets
+    user.open(user.file(halves(50, 50), "next.png"), "Don't save")
+    assert user.window.workspace is user.editor
+    assert tuple(user.sees(10, 10)) == (60, 60, 60)
+    user.draw((10, 10))
+    user.use_method("l1")  # and the window closes while this one runs
+
+
+def test_every_slider_works_at_both_ends(user):
+    user.colour_halves()
+    panel, reached = user.editor.settings, {name: set() for name in RANGES}
+    panel.findChild(QToolButton, "disclosure").click()
+    for method in ("smooth", "lp", "flat"):
+        user.use_method(method)
+        for slider in filter(QSlider.isVisible, panel.findChildren(QSlider)):
+            usual = slider.value()
+            for value in (slider.minimum(), slider.maximum(), usual):
+                slider.setValue(value)
+                user.settle()
+                for name, values in reached.items():
+                    values.add(getattr(user.session.artwork.settings, name))
+    assert {name: (min(values), max(values)) for name, values in reached.items()} == RANGES
+
+
+def patches():
+    """Two like patches on a light ground."""
+    image = np.full((120, 200), 200, np.uint8)
+    image[40:80, 20:60] = image[40:80, 140:180] = 90
+    return image
+
+
+def test_colour_travels_to_a_like_patch_unless_it_is_only_here(user):
+    user.open(user.file(patches()))
+    user.draw((10, 10), (190, 10), (190, 110), (10, 110), colour=BLUE)
+    user.draw((30, 50), (50, 70), colour=RED)
+
+    def far_patch_is_red():
+        user.settle()
+        red, _, blue = user.sees(160, 60)
+        return red > blue
+
+    travel = user.editor.settings.travel.slider
+    travel.setValue(0)
+    assert not far_patch_is_red()
+    travel.setValue(travel.maximum())
+    assert far_patch_is_red()
+    user.press("V")
+    user.draw((40, 60))
+    user.click("Only here")
+    assert not far_patch_is_red()
+
+
+def test_where_next_marks_the_part_with_no_stroke(user):
+    user.open(user.file(halves()))
+    user.press("W")
+    user.settle()
+    user.draw((10, 10), (30, 70), (50, 10), colour=RED)
+    user.settle()
+    user.wait_until(lambda: user.session.live.doubt and user.session.live.doubt.next_point[0] > 60)
+    assert not has_tint(user.sees(115, 5), RED, 8)
+    user.press("W")
+    assert user.session.live.doubt is None
+
+
+@pytest.fixture
+def no_model(monkeypatch, tmp_path):
+    monkeypatch.setenv(dinov2.FOLDER_VARIABLE, str(tmp_path))
+
+
+@pytest.mark.usefixtures("no_model")
+def test_the_model_is_fetched_only_after_its_size_is_said(user, monkeypatch):
+    downloads = []
+    monkeypatch.setattr(dinov2, "download", lambda: downloads.append(user.questions[-1]))
+    user.colour_halves()
+    box = user.editor.settings.objects
+    user.click(box.text(), None)
+    assert not downloads
+    assert not box.isChecked()
+    user.click(box.text(), "Download")
+    user.settle()
+    assert f"{dinov2.DOWNLOAD_MEGABYTES} MB" in downloads[0]
+    assert box.isChecked()
+
+
+@pytest.mark.usefixtures("no_model")
+def test_a_folder_without_the_model_is_refused(user):
+    user.colour_halves()
+    user.click(user.editor.settings.objects.text(), "Use a folder…", user.folder)
+    user.settle()
+    assert dinov2.WEIGHTS in user.errors[0]
+    assert not user.editor.settings.objects.isChecked()
+
+
+@pytest.mark.usefixtures("no_model")
+def test_a_project_that_needs_a_missing_model_says_so_and_still_has_colour(user):
+    user.colour_halves()
+    user.session.document.change_settings(guide="objects")
+    user.settle()
+    assert "model" in user.notices
+    assert has_tint(user.sees(40, 40), RED, LEAK)
+    user.click("Get the model…", None)
+    assert "MB" in user.questions[-1]
+
+
+def test_a_colour_photo_keeps_its_colours_where_they_are_protected(user):
+    photo = np.empty((80, 120, 3), np.uint8)
+    photo[:, :40], photo[:, 40:80], photo[:, 80:] = (60, 160, 60), (160, 100, 160), (60, 130, 220)
+    photo += np.random.default_rng(0).integers(0, 60, (80, 120, 1), np.uint8) // 2
+    user.open(user.file(photo))
+    user.click("Keep its colours")
+    user.draw((10, 10), (30, 20), colour=RED)
+    user.session.tools.resize_brush(16)
+    user.press("K")
+    user.draw((5, 65), (35, 65))
+    result = user.export()
+    assert has_tint(result[15, 20], RED)
+    assert np.array_equal(result[60:70, 8:32], photo[60:70, 8:32])
+
+
+def test_a_drawing_is_offered_flats_filled_and_left_empty(user):
+    drawing = np.full((120, 200), 255, np.uint8)
+    drawing[20:100, 20:180] = 0
+    drawing[22:98, 22:99] = drawing[22:98, 101:178] = 255
+    user.open(user.file(drawing))
+    user.click("Use flat colours")
+    user.click("Fill all regions")
+    user.settle()
+    assert len({tuple(user.sees(x, 60)) for x in (10, 40, 160)} - {(255, 255, 255)}) == 3
+
+    user.click("Leave empty")
+    user.draw((8, 8), (192, 8), (192, 112), (8, 112), (8, 8))
+    user.draw((30, 30), (90, 90), (90, 30), (30, 90), colour=RED)
+    user.settle()
+    assert [tuple(user.sees(x, 60)) for x in (15, 40, 100)] == [(255, 255, 255), RED, (0, 0, 0)]
+    user.click("Hide the ink")
+    user.settle()
+    assert user.sees(100, 60).max() > 100

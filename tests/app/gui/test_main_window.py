@@ -1,0 +1,85 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLabel, QLineEdit
+
+from app.gui.user import LEFT, NO_KEYS, halves, tint
+from colorize_app.gui import recent, theme
+from colorize_app.gui.help import KeysDialog
+from colorize_app.gui.lab.window import LabWindow
+
+
+def every_command(user):
+    return [*user.window.commands.commands, *user.editor.commands.commands]
+
+
+def test_with_no_file_the_sample_is_there_in_colour(user):
+    user.window.start(None)
+    user.settle()
+    assert np.abs(tint(user.sees(250, 330))).max() > 10
+    assert user.window.close()
+    assert not user.questions
+
+
+def test_a_dropped_file_opens_and_its_name_stays_text(user):
+    path = user.file(halves(), "<b>A & B 写真.png")
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path)])
+    user.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, NO_KEYS))
+    user.wait_until(lambda: user.session.is_open)
+    assert user.window.windowTitle().startswith(path.name)
+    labels = user.editor.findChildren(QLabel)
+    assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
+
+
+def test_theme_layout_and_recent_files_are_remembered(user):
+    user.open(path := user.file(halves(), "é, one.png"))
+    user.window.commands["light"].trigger()
+    user.choose("dock_Colouring")
+    user.quit()
+    theme.apply("dark")
+    user.launch()
+    assert theme.colours() == theme.THEMES["light"]
+    assert not user.editor.shows_dock("Colouring")
+    assert recent.paths() == [path]
+
+
+def test_no_key_has_two_meanings_and_help_lists_them_all(user):
+    keys = Counter(key for command in every_command(user) for key in command.keys)
+    assert max(keys.values()) == 1
+    user.press("F1")
+    listed = [label.text() for label in user.window.findChild(KeysDialog).findChildren(QLabel)]
+    native = (QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
+    assert set(native) <= {key for text in listed for key in text.split(" or ")}
+
+
+def test_every_control_has_a_name_for_screen_readers(user):
+    user.open(user.file(halves()))
+    for kind in (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit):
+        for control in user.editor.findChildren(kind):
+            if control.isVisible() and control.focusPolicy() != Qt.FocusPolicy.NoFocus:
+                assert control.accessibleName() or (kind is QAbstractButton and control.text())
+
+
+def test_the_editor_takes_no_keys_while_datasets_show(user):
+    user.colour_halves()
+    user.press("Ctrl+2")
+    user.press("Ctrl+Z")
+    user.press("Ctrl+1")
+    assert len(user.strokes) == 2
+    user.press("Ctrl+Z")
+    assert len(user.strokes) == 1
+
+
+@pytest.mark.parametrize("command", ["compare_methods", "experiment", "sparsity"])
+def test_a_lab_window_opens_and_closes_with_the_main_one(user, command):
+    user.colour_halves()
+    user.choose(command)
+    lab = user.window.findChild(LabWindow)
+    assert lab.isVisible()
+    user.answers = ["Don't save"]
+    user.window.close()
+    assert not lab.isVisible()

@@ -1,0 +1,162 @@
+"""Someone at the real window, with a mouse, a keyboard and ready answers to its questions."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton
+
+from colorize_app.gui import dialogs
+from colorize_app.gui.main_window import MainWindow
+from colorize_core.files.images import Picture, read_picture, write_picture
+from colorize_core.image import yuv
+
+LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+# The first solve of a fresh checkout compiles the solver.
+PATIENCE = 120_000
+RED, BLUE = (190, 90, 80), (80, 110, 190)
+# Even a strong edge lets a little colour through. The two tints above are 90 levels apart.
+LEAK = 10
+
+
+def halves(rows=80, columns=120):
+    """A darker left and a lighter right."""
+    image = np.full((rows, columns), 60, np.uint8)
+    image[:, columns // 2 :] = 170
+    return image
+
+
+def tint(rgb):
+    """U and V, in levels of 255."""
+    return 255 * yuv.chroma(np.asarray(rgb, np.float32) / 255)
+
+
+def has_tint(rgb, colour, within=2.5):
+    return np.abs(tint(rgb) - tint(colour)).max() <= within
+
+
+class User:
+    def __init__(self, qtbot, monkeypatch, folder):
+        self._qtbot, self.folder = qtbot, folder
+        self.answers, self.questions, self.errors = [], [], []
+        for name in ("choose_file", "choose_folder", "choose_destination"):
+            monkeypatch.setattr(dialogs, name, lambda *_: self.answers.pop(0))
+        monkeypatch.setattr(dialogs, "ask", self._answer)
+        monkeypatch.setattr(dialogs, "show_error", lambda _, *words: self.errors.append(words[1]))
+        self.launch()
+
+    def launch(self):
+        self.window = MainWindow()
+        self.editor = self.window.editor
+        self.session, self.canvas = self.editor.session, self.editor.canvas
+        self.window.resize(1280, 800)
+        self.window.show()
+        self.window.activateWindow()
+        self._qtbot.waitUntil(self.window.isActiveWindow, timeout=PATIENCE)
+
+    def quit(self):
+        self.answers = ["Don't save", "Stop it"]
+        if self.window.isVisible():
+            assert self.window.close()
+        self.answers = []
+        self.window.deleteLater()
+
+    @property
+    def strokes(self):
+        return self.session.artwork.strokes
+
+    @property
+    def notices(self):
+        return " ".join(self.editor.notices.texts.values())
+
+    def wait_until(self, condition):
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+    def finish_jobs(self):
+        self.wait_until(lambda: not self.editor.jobs.running())
+
+    def settle(self):
+        self.finish_jobs()
+        self.wait_until(
+            lambda: self.editor.status.state.text() == "Final" or self.session.live.error
+        )
+        assert not self.session.live.error
+
+    def file(self, pixels, name="scan.png"):
+        write_picture(self.folder / name, pixels, Picture(pixels))
+        return self.folder / name
+
+    def open(self, path, *answers):
+        self.press("Ctrl+O", path, *answers)
+        self.settle()
+
+    def press(self, keys, *answers):
+        self.answers += answers
+        self.canvas.setFocus()
+        QTest.keySequence(self.canvas, QKeySequence(keys))
+
+    def choose(self, command, *answers):
+        """From a menu."""
+        self.answers += answers
+        assert self.editor.commands[command].isEnabled()
+        self.editor.commands[command].trigger()
+
+    def click(self, name, *answers):
+        self.answers += answers
+        QTest.qWait(0)  # a new button shows once the window is idle
+        buttons = self.window.findChildren(QAbstractButton)
+        button = next(
+            b for b in buttons if name in (b.text(), b.accessibleName()) and b.isVisible()
+        )
+        button.click()
+
+    def use_colour(self, colour):
+        code = self.editor.picker.code
+        code.selectAll()
+        QTest.keyClicks(code, bytes(colour).hex())
+        QTest.keyClick(code, Qt.Key.Key_Return)
+
+    def use_method(self, method):
+        box = self.editor.settings.method
+        box.setCurrentIndex(box.findData(method))
+        box.activated.emit(box.currentIndex())
+
+    def at(self, x, y):
+        return QPoint(*map(round, self.canvas.viewport.to_widget(x, y)))
+
+    def draw(self, first, *rest, colour=None, keys=NO_KEYS, button=LEFT, lift=True):
+        """Through points of the picture."""
+        if colour is not None:
+            self.use_colour(colour)
+        places = [self.at(*point) for point in (first, *rest)]
+        QTest.mousePress(self.canvas, button, keys, places[0])
+        for place in places[1:]:
+            QTest.mouseMove(self.canvas, place)
+        if lift:
+            QTest.mouseRelease(self.canvas, button, keys, places[-1])
+
+    def colour_halves(self):
+        self.open(self.file(halves()))
+        self.draw((20, 20), (25, 40), (20, 60), colour=RED)
+        self.draw((100, 40), colour=BLUE)
+        self.settle()
+
+    def screen(self):
+        image = self.canvas.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+        return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]
+
+    def sees(self, x, y):
+        place = self.at(x, y)
+        return self.screen()[place.y(), place.x()]
+
+    def export(self, name="out.png"):
+        self.press("Ctrl+E", self.folder / name)
+        self.finish_jobs()
+        assert not self.errors
+        return read_picture(self.folder / name).pixels
+
+    def _answer(self, parent, question, detail, *answers):
+        self.questions.append(f"{question} {detail}")
+        while (answer := self.answers.pop(0)) not in (*answers, None):
+            pass
+        return answer

@@ -1,0 +1,96 @@
+from dataclasses import replace
+
+import imagecodecs
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from colorize_app.model.document import Document
+from colorize_app.model.project import Project, write_project
+from colorize_app.model.toolbox import Brush, Toolbox
+
+SOURCE = bytes(imagecodecs.png_encode(np.arange(1200, dtype=np.uint8).reshape(30, 40)))
+
+points = st.lists(
+    st.tuples(st.floats(-20, 60), st.floats(-20, 50), st.floats(0, 1)), min_size=1, max_size=4
+)
+colours = st.tuples(*[st.sampled_from([0, 90, 255])] * 3)
+tools = st.sampled_from(["colour", "colour", "neutral", "barrier", "keep", "erase", "select"])
+steps = st.one_of(
+    st.tuples(st.just("draw"), tools, points),
+    st.tuples(st.just("choose_colour"), colours, st.text(max_size=4)),
+    st.tuples(st.just("resize_brush"), st.integers(-5, 2000)),
+    st.tuples(st.just("set_strength"), st.floats(0.05, 1)),
+    st.tuples(st.sampled_from(["set_local", "adjust_swatch"]), st.booleans()),
+    st.tuples(st.just("settings"), st.floats(0, 2), st.sampled_from(["smooth", "lp", "flat"])),
+    st.tuples(st.sampled_from(["add_swatch", "remove_swatch", "delete_selection"])),
+    st.tuples(st.sampled_from(["undo", "redo", "reopen"])),
+)
+
+
+def take(toolbox, name, *arguments):
+    if name == "draw":
+        tool, (first, *rest) = arguments
+        toolbox.choose_tool(tool)
+        toolbox.press(*first)
+        for point in rest:
+            toolbox.drag(*point)
+    elif name == "settings":
+        toolbox.document.change_settings(saturation=arguments[0], method=arguments[1])
+    else:
+        getattr(toolbox, name)(*arguments)
+    toolbox.release()
+
+
+@given(st.lists(steps, min_size=10, max_size=40))
+def test_random_edits_undo_redo_save_and_reopen_give_back_the_same_document(
+    tmp_path_factory, steps
+):
+    path = tmp_path_factory.mktemp("edits") / "work.colorize"
+    toolbox = Toolbox(Document(Project.of_image(SOURCE, "scan.png")), Brush())
+    # The plain reference: every state, kept whole.
+    states, now = [toolbox.document.artwork], 0
+    for name, *arguments in [*steps, ("reopen",)]:
+        document = toolbox.document
+        if name == "reopen":
+            write_project(path, document.project)
+            toolbox = Toolbox(Document.open(path), toolbox.brush)
+            assert toolbox.document.project == document.project
+            states, now = [states[now]], 0
+        elif name in ("undo", "redo"):
+            toolbox.let_go()
+            getattr(document, name)()
+            now = min(max(now + (1 if name == "redo" else -1), 0), len(states) - 1)
+        else:
+            take(toolbox, name, *arguments)
+            if document.artwork != states[now]:
+                states, now = [*states[: now + 1], document.artwork], now + 1
+        assert toolbox.document.artwork == states[now]
+        assert toolbox.document.history.can_undo == (now > 0)
+        assert toolbox.document.history.can_redo == (now < len(states) - 1)
+
+
+def test_undoing_back_to_the_save_leaves_nothing_to_save(tmp_path):
+    document = Document.sample()
+    document.change_settings(saturation=1.5)
+    document.mark_saved(tmp_path / "a.colorize", document.artwork)
+    document.edit(replace(document.artwork, strokes=()))
+    assert document.modified
+    document.undo()
+    assert not document.modified
+
+
+def test_a_drag_of_a_slider_undoes_as_one():
+    document = Document.sample()
+    for saturation in (1.1, 1.2, 1.3):
+        document.change_settings("saturation", saturation=saturation)
+    document.undo()
+    assert document.artwork.settings.saturation == 1
+    assert not document.history.can_undo
+
+
+@pytest.mark.parametrize("name", ["absent.png", "absent.colorize"])
+def test_a_missing_file_is_named(tmp_path, name):
+    with pytest.raises(OSError, match=f"cannot read .*{name}"):
+        Document.open(tmp_path / name)

@@ -1,0 +1,60 @@
+import pytest
+
+from colorize_app.model.document import Document
+from colorize_app.model.recovery import Autosave, recovery_root
+
+pytestmark = pytest.mark.usefixtures("user_folders")
+
+
+@pytest.fixture
+def document():
+    document = Document.sample()
+    document.change_settings(saturation=0.5)
+    return document
+
+
+def test_work_is_offered_only_once_its_owner_is_gone(document, tmp_path):
+    autosave = Autosave()
+    autosave.write(document.project, tmp_path / "é.colorize")
+    assert Autosave.abandoned() is None
+    autosave.release()
+    recovered = Autosave.abandoned().recover()
+    assert (recovered.project, recovered.path) == (document.project, tmp_path / "é.colorize")
+    assert recovered.modified
+
+
+def test_the_image_is_written_once(document):
+    autosave = Autosave()
+    autosave.write(document.project, None)
+    (image,) = recovery_root().glob("*/image.png")
+    first = image.stat().st_ino
+    document.undo()
+    autosave.write(document.project, None)
+    assert image.stat().st_ino == first
+
+
+@pytest.mark.parametrize("end", [Autosave.clear, Autosave.discard])
+def test_saved_or_dropped_work_is_not_offered(document, end):
+    autosave = Autosave()
+    autosave.write(document.project, None)
+    end(autosave)
+    autosave.release()
+    assert Autosave.abandoned() is None
+
+
+def test_the_copy_of_a_picture_with_nothing_to_recover_is_cleaned_up(document):
+    autosave = Autosave()
+    autosave.write(document.project, None)
+    autosave.clear()
+    autosave.release()
+    Autosave.abandoned()
+    assert not any(recovery_root().iterdir())
+
+
+def test_a_full_disk_leaves_the_last_autosave_whole(document, small_disk):
+    autosave, before = Autosave(), document.project
+    autosave.write(before, None)
+    document.undo()
+    with small_disk(), pytest.raises(OSError, match="cannot write"):
+        autosave.write(document.project, None)
+    assert autosave.recover().project == before

@@ -1,0 +1,108 @@
+from dataclasses import replace
+
+import pytest
+
+from colorize_app.model.artwork import Artwork
+from colorize_app.model.document import Document
+from colorize_app.model.toolbox import Brush, Toolbox
+
+RED, BLUE, GREEN = (200, 40, 40), (40, 40, 200), (40, 200, 40)
+
+
+@pytest.fixture
+def tools():
+    project = replace(Document.sample().project, artwork=Artwork())
+    return Toolbox(Document(project), Brush(colour=RED))
+
+
+def draw(tools, first, *rest):
+    tools.press(*first)
+    for point in rest:
+        tools.drag(*point)
+    tools.release()
+
+
+def colours(tools):
+    return [stroke.colour for stroke in tools.document.artwork.strokes]
+
+
+def test_a_drag_is_one_stroke_and_one_step(tools):
+    draw(tools, (10, 10, 0.5), (20, 10, 0.0), (30, 12, 1.0))
+    (stroke,) = tools.document.artwork.strokes
+    assert stroke.points == ((10, 10, 0.5), (20, 10, 0.15), (30, 12, 1))
+    tools.document.undo()
+    assert tools.document.artwork == Artwork()
+
+
+def test_a_click_beside_the_picture_leaves_nothing(tools):
+    draw(tools, (10, 10))
+    tools.document.undo()
+    draw(tools, (-50, 10), (-40, 30))
+    assert tools.document.artwork == Artwork()
+    assert not tools.document.history.can_undo
+    assert tools.document.history.can_redo
+
+
+def test_a_stroke_may_start_beside_the_picture(tools):
+    draw(tools, (-50, 10), (-40, 30), (40, 30))
+    assert len(tools.document.artwork.strokes[0].points) == 3
+    assert tools.swatch.colour == RED
+
+
+def test_recolouring_a_swatch_changes_its_strokes_alone(tools):
+    draw(tools, (10, 10))
+    coat = tools.swatch
+    tools.choose_colour(BLUE)
+    draw(tools, (50, 10))
+    tools.choose_swatch(coat)
+    draw(tools, (90, 10))
+    tools.adjust_swatch(True)
+    tools.choose_colour((1, 2, 3))
+    tools.choose_colour(GREEN)
+    assert colours(tools) == [GREEN, BLUE, GREEN]
+    tools.document.undo()
+    assert colours(tools) == [RED, BLUE, RED]
+
+
+def test_a_removed_swatch_leaves_its_strokes(tools):
+    draw(tools, (10, 10))
+    tools.remove_swatch()
+    (stroke,) = tools.document.artwork.strokes
+    assert (stroke.colour, stroke.swatch) == (RED, None)
+
+
+def test_a_stroke_is_selected_moved_recoloured_and_deleted(tools):
+    draw(tools, (10, 10), (60, 10))
+    draw(tools, (10, 100))
+    tools.choose_tool("select")
+    draw(tools, (35, 12), (45, 42))
+    assert tools.selection.points == ((20, 40, 1), (70, 40, 1))
+    tools.choose_colour(BLUE)
+    tools.set_local(True)
+    assert colours(tools) == [BLUE, RED]
+    assert tools.selection.local
+    tools.delete_selection()
+    assert colours(tools) == [RED]
+
+
+def test_a_wobbly_click_selects_without_moving(tools):
+    draw(tools, (10, 10))
+    before = tools.document.artwork
+    tools.choose_tool("select")
+    draw(tools, (10, 10), (11, 11))
+    assert tools.selection is before.strokes[0]
+
+
+def test_what_was_rubbed_out_cannot_be_selected(tools):
+    draw(tools, (10, 10), (90, 10))
+    tools.choose_tool("erase")
+    draw(tools, (50, 10))
+    artwork = tools.document.artwork
+    assert (artwork.stroke_at(50, 10), artwork.stroke_at(80, 10)) == (None, 0)
+
+
+def test_a_palette_adds_each_swatch_once():
+    artwork = Artwork().with_palette([("Coat", RED), ("Coat", RED), ("", BLUE)])
+    artwork = artwork.with_palette([("Coat", RED), ("Hat", RED)])
+    assert [swatch.name for swatch in artwork.swatches] == ["Coat", "Colour 2", "Hat"]
+    assert len({swatch.id for swatch in artwork.swatches}) == 3
