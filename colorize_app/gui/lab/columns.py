@@ -31,8 +31,8 @@ class Column(QObject):
         self.detail.clear()
 
     def _place(self, grid: QGridLayout, column: int, heading: list[QWidget], lower: str) -> None:
-        lines = ((heading, self.score), ([dialogs.label(lower, "heading")], self.detail))
-        for row, (titles, figure) in zip((0, 2), lines, strict=True):
+        subheading: list[QWidget] = [dialogs.label(lower, "heading")]
+        for row, titles, figure in ((0, heading, self.score), (2, subheading, self.detail)):
             # The words take what room there is, and so never change the columns' widths.
             figure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             figure.setIndent(4)

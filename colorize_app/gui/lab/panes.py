@@ -63,9 +63,7 @@ class Pane(QWidget):
             picture = self._overview if scale < 2 else self.picture
             if scale < 1:  # the painter's own scaling would skip single pixels, such as hints
                 size = (frame.size() * ratio).toSize()
-                picture = picture.scaled(
-                    size, mode=Qt.TransformationMode.SmoothTransformation
-                )
+                picture = picture.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, scale < 3)
             painter.drawImage(frame, picture)
 

@@ -45,11 +45,12 @@ class SparsityWindow(LabWindow):
         self.body.addWidget(self._stage, 1)
         self.body.addLayout(self._table)
 
-        self.plot_button = QPushButton("Export plot…", enabled=False)
-        self.numbers_button = QPushButton("Export numbers…", enabled=False)
+        self.plot_button = QPushButton("Export plot…")
+        self.numbers_button = QPushButton("Export numbers…")
         self.numbers_button.clicked.connect(lambda: self._export("numbers", NUMBER_KINDS))
-        self.footer.addWidget(self.plot_button)
-        self.footer.addWidget(self.numbers_button)
+        for button in (self.plot_button, self.numbers_button):
+            button.setEnabled(False)
+            self.footer.addWidget(button)
         self.refresh()
 
     @classmethod

@@ -32,7 +32,8 @@ class LabWindow(QWidget):
         self._wanted = False
 
         self.status = dialogs.label(role="muted", wrap=True)
-        self.progress = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("Progress")
         self.progress.setFixedSize(160, 6)
         self.cancel_button, self.resume_button = QPushButton("Cancel"), QPushButton("Resume")
         self.cancel_button.clicked.connect(self.cancel)

@@ -58,7 +58,7 @@ class GraphPropagation(ClassifierMixin, BaseEstimator):
         self,
         method: Objective = "smooth",
         *,
-        graph: Graph = "knn",
+        graph: Graph = "gaussian",
         n_neighbors: int = 7,
         width: float = 0.5,
         softness: float = 0.0,

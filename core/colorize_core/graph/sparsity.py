@@ -80,11 +80,10 @@ def dataset_sparsity(
         )
     W = neighbour_graph(X[known], n_neighbors, monitor.part(0, 0.2))
     F = np.eye(len(classes))[codes]
-    # One sample's label moves a typical coefficient by 1 / N.
-    resolution = 0.5 / len(known)
+    # The resolutions are half of what one label typically moves a response, or a coefficient.
     return Sparsity(
-        fit_distribution(responses(W, F)),
-        *describe_coefficients(W, F, eigenvectors, monitor.part(0.2, 1), resolution),
+        fit_distribution(responses(W, F), 0.5 / n_neighbors),
+        *describe_coefficients(W, F, eigenvectors, monitor.part(0.2, 1), 0.5 / len(known)),
         subject=f"the {len(classes):,} classes of {samples}, on their {n_neighbors}-nearest graph",
     )
 
@@ -95,7 +94,8 @@ def responses(W: sparse.csr_array, F: Array) -> Array:
     differences: Array = degrees * F - W @ F
     # Left as it is, the rounding error where F is constant would pass for a signal.
     differences[np.abs(differences) <= 1e-13 * degrees * np.abs(F)] = 0
-    return np.divide(differences, degrees, out=differences, where=degrees > 0)
+    np.divide(differences, degrees, out=differences, where=degrees > 0)
+    return differences
 
 
 def describe_coefficients(

@@ -1,6 +1,5 @@
 """Graphs of points: each is joined to its nearest neighbours, so memory grows in line with them."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,7 @@ class Neighbours:
     """
 
     def __init__(self, X: Any, k: int, width: float | None = None) -> None:
-        if not isinstance(k, Integral) or k < 1:
+        if not isinstance(k, int | np.integer) or k < 1:
             raise ValueError(f"the number of neighbours must be a whole number from 1, not {k!r}")
         if width is not None and not width > 0:
             raise ValueError(f"width must be above 0, not {width}")

@@ -1,7 +1,6 @@
 """Testing the methods on a photo whose true colours are known."""
 
 from math import inf, log10
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,7 +31,7 @@ class Experiment:
     def __init__(self, photo: ArrayLike, revealed: int, seed: int = 0) -> None:
         photo = checked_photo(photo)
         self.truth, self.grey = to_unit(photo), luma(photo)
-        if not isinstance(revealed, Integral) or not 1 <= revealed <= self.grey.size:
+        if not isinstance(revealed, int | np.integer) or not 1 <= revealed <= self.grey.size:
             raise ValueError(
                 f"reveal a whole number of pixels, from 1 to {self.grey.size:,}, not {revealed}"
             )

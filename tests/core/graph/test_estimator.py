@@ -40,6 +40,7 @@ def digits():
         "check_classifiers_classes": "it uses -1 as a class, which here means unknown",
     },
 )
+@pytest.mark.filterwarnings("ignore::colorize_core.UnreachedWarning")
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -85,7 +86,7 @@ def test_a_soft_fit_overrules_a_wrong_label_and_a_hard_fit_keeps_it(moons):
 def test_a_precomputed_graph_gives_the_same_answer(moons):
     X, given, _ = moons
     model = GraphPropagation(graph="precomputed").fit(neighbour_graph(X, 7).toarray(), given)
-    expected = GraphPropagation().fit(X, given).label_distributions_
+    expected = GraphPropagation(graph="knn").fit(X, given).label_distributions_
     assert model.label_distributions_ == pytest.approx(expected)
 
 
