@@ -5,12 +5,14 @@ JPEG. So we fit what became of the unpainted pixels, measure the noise around th
 as paint what stands out. Values here are in levels of 255.
 """
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
 from colorize_core.compute import Array, in_parallel
+from colorize_core.image.colouring import Region
 from colorize_core.image.yuv import TO_CHROMA, luma, to_unit, white
 
 FAINTEST_PAINT = 2.5
@@ -18,8 +20,12 @@ FAINTEST_PAINT = 2.5
 FULL_STRENGTH = 0.85
 """A pixel with less than this share of the chroma near it is on a stroke's soft edge."""
 EDGE_WINDOW = 7
-SAMPLE_ROWS, SAMPLE_PIXELS = 48, 40_000
-STRIP_PIXELS = 2**18
+RIPPLE = 0.35
+"""JPEG surrounds a stroke with ripples, which stay under this share of its height."""
+RIPPLE_WINDOW = 31
+"""JPEG codes colour in blocks of 16 pixels, so its ripples reach 15 each way."""
+SAMPLE_PIXELS, SAMPLE_BANDS, BAND_ROWS = 40_000, 8, 48
+TILE = 384
 
 
 class Backdrop(NamedTuple):
@@ -27,43 +33,52 @@ class Backdrop(NamedTuple):
 
     curves: Array | None
     """(3, terms): each channel's weights on `_terms`. None if the copy is unchanged."""
-    luma_noise: float = 0
-    chroma_noise: float = 0
+    noise: tuple[float, float] | None
+    """How far luma and chroma stray. None if the copy was saved without loss."""
 
 
 def find_strokes(image: Array, painted: Array) -> Array:
     """The (H, W, 4) RGBA layer that was painted on `image` to make `painted`, of the same size."""
     backdrop = _fit_backdrop(image, painted)
     layer = np.zeros((*image.shape[:2], 4), painted.dtype)
-    step = max(STRIP_PIXELS // image.shape[1], 8 * EDGE_WINDOW)
+    whole = Region.whole(image.shape)
 
-    def search(top: int) -> None:
-        above = min(top, EDGE_WINDOW)
-        around = slice(top - above, top + step + EDGE_WINDOW)
-        paint = _paint(image[around], painted[around], backdrop)[above : above + step]
-        rows = slice(top, top + step)
-        layer[rows][paint, :3] = np.atleast_3d(painted[rows])[paint]
-        layer[rows][paint, 3] = white(layer.dtype)
+    def search(corner: tuple[int, int]) -> None:
+        tile = Region(*corner, corner[0] + TILE, corner[1] + TILE).overlap(whole)
+        around = tile.grown(RIPPLE_WINDOW // 2).overlap(whole)
+        paint = _paint(image[around.slices], painted[around.slices], backdrop)[tile.within(around)]
+        if paint.any():
+            layer[tile.slices][paint, :3] = np.atleast_3d(painted[tile.slices])[paint]
+            layer[tile.slices][paint, 3] = white(layer.dtype)
 
-    in_parallel(search, range(0, len(image), step))
+    in_parallel(search, product(range(0, whole.bottom, TILE), range(0, whole.right, TILE)))
     return layer
 
 
 def _paint(image: Array, painted: Array, backdrop: Backdrop) -> Array:
     """(H, W) bool."""
     change = _change(image, painted, backdrop.curves)
-    lighter, tinted = np.abs(luma(change)), _chroma_size(change)
-    paint = np.abs(change).max(axis=2) > FAINTEST_PAINT
-    noisy = max(backdrop.luma_noise, backdrop.chroma_noise) > FAINTEST_PAINT / 2
-    if noisy:
-        paint &= (lighter > 3 * backdrop.luma_noise) | (tinted > 2 * backdrop.chroma_noise)
-        paint = ndimage.binary_opening(paint, np.ones((2, 2)))
-    if not paint.any():
-        return np.asarray(paint)
+    changed = np.asarray(_size(change) > FAINTEST_PAINT)
+    if not changed.any():
+        return changed
+    tint = _chroma_size(change)
     # A soft edge surrounds its stroke, so its weaker colour would be the one to spread.
-    strongest = ndimage.maximum_filter(tinted, EDGE_WINDOW)
-    full = tinted >= FULL_STRENGTH * strongest - 1
-    return np.asarray(paint & (full if noisy else full | _solid(painted)))
+    full = tint >= FULL_STRENGTH * ndimage.maximum_filter(tint, EDGE_WINDOW) - 1
+    if backdrop.noise:
+        return np.asarray(full & _above_noise(luma(change), tint, *backdrop.noise))
+    return np.asarray(changed & (full | _solid(painted)))
+
+
+def _above_noise(lighter: Array, tint: Array, luma_noise: float, chroma_noise: float) -> Array:
+    """Where the change in luma or in chroma is neither noise nor a nearby stroke's ripple."""
+    luma_floor = FAINTEST_PAINT + 2 * luma_noise
+    chroma_floor = FAINTEST_PAINT + 3 * chroma_noise
+    step = np.abs(lighter)
+    drawn = step > np.maximum(luma_floor, RIPPLE * ndimage.maximum_filter(step, EDGE_WINDOW))
+    # Noise averages out over a few pixels, and paint does not.
+    drawn &= np.abs(ndimage.uniform_filter(lighter, 3)) > luma_floor
+    tinted = tint > np.maximum(chroma_floor, RIPPLE * ndimage.maximum_filter(tint, RIPPLE_WINDOW))
+    return np.asarray(drawn | tinted)
 
 
 def _solid(painted: Array) -> Array:
@@ -81,15 +96,20 @@ def _fit_backdrop(image: Array, painted: Array) -> Backdrop:
     step = 1 + int(np.sqrt(image.shape[0] * image.shape[1] / SAMPLE_PIXELS))
     few = image[::step, ::step], painted[::step, ::step]
 
-    def explained(curves: Array | None) -> float:
-        return float(np.mean(np.abs(_change(*few, curves)).max(axis=2) <= FAINTEST_PAINT))
+    curves: Array | None = _fit_curves(*few)
+    fitted, plain = (_size(_change(*few, model)) <= FAINTEST_PAINT for model in (curves, None))
+    # Curves that trade unchanged pixels for others have fitted a large patch of paint.
+    if np.mean(fitted & ~plain) < 0.02 + 5 * np.mean(plain & ~fitted):
+        curves = None
 
-    fitted = _fit_curves(*few)
-    curves = fitted if explained(fitted) > explained(None) + 0.02 else None
-    # Noise shows only between neighbours, so this sample is of whole bands.
-    period = max(len(image) // 8, SAMPLE_ROWS)
-    rows = np.arange(len(image)) % period < SAMPLE_ROWS
-    return Backdrop(curves, *_noise(_change(image[rows], painted[rows], curves)))
+    # Noise shows only between neighbours, so it is measured on whole bands, where the paint is.
+    activity = _size(_change(*few, curves)).sum(axis=1)
+    rows = np.zeros(len(image), bool)
+    for part in np.array_split(np.arange(len(activity)), min(SAMPLE_BANDS, len(activity))):
+        middle = step * part[activity[part].argmax()]
+        rows[max(middle - BAND_ROWS // 2, 0) : middle + BAND_ROWS // 2] = True
+    change = _change(image[rows], painted[rows], curves)
+    return Backdrop(curves, _noise(change) if _is_lossy(change, painted[rows]) else None)
 
 
 def _fit_curves(image: Array, painted: Array) -> Array:
@@ -121,13 +141,32 @@ def _change(image: Array, painted: Array, curves: Array | None) -> Array:
     return np.asarray(_levels(painted) - np.clip(expected, 0, 255))
 
 
+def _is_lossy(change: Array, painted: Array) -> bool:
+    """Whether many changes cancel their neighbours, which ripples do and paint does not."""
+    size = _size(change)
+    cancels = 3 * _size(ndimage.uniform_filter(change, (5, 5, 1))) < ndimage.uniform_filter(size, 5)
+    changed = size > FAINTEST_PAINT
+    return bool(np.sum(changed & cancels & ~_solid(painted)) > 0.025 * changed.sum())
+
+
 def _noise(change: Array) -> tuple[float, float]:
-    """How far luma and chroma stray where, on average, nothing has changed."""
-    unpainted = np.abs(ndimage.uniform_filter(change, (7, 7, 1))).max(axis=2) < FAINTEST_PAINT
-    lighter, tinted = np.abs(luma(change))[unpainted], _chroma_size(change)[unpainted]
-    if not lighter.size:
+    """How far luma and chroma stray near changes, where on average nothing has changed.
+
+    Far from any stroke, a JPEG file that is saved again may not change at all.
+    """
+    near = ndimage.maximum_filter(_size(change) > FAINTEST_PAINT, EDGE_WINDOW)
+    calm = near & (_size(ndimage.uniform_filter(change, (7, 7, 1))) < FAINTEST_PAINT)
+    if not calm.any():
         return 0, 0
-    return float(np.quantile(lighter, 0.9)), float(np.quantile(tinted, 0.9))
+    strays = np.abs(luma(change))[calm], _chroma_size(change)[calm]
+    luma_noise, chroma_noise = np.quantile(strays, 0.9, axis=1)
+    return luma_noise, chroma_noise
+
+
+def _size(change: Array) -> Array:
+    """(H, W): the largest change in any channel."""
+    red, green, blue = np.moveaxis(np.abs(change), 2, 0)
+    return np.asarray(np.maximum(np.maximum(red, green), blue))
 
 
 def _chroma_size(change: Array) -> Array:
