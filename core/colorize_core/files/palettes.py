@@ -4,11 +4,15 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from colorize_core.files.atomic import atomic_write
 
 NamedColour = tuple[str, tuple[int, int, int]]
 
 LARGEST_FILE = 2**22
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""GIMP writes the first, and Notepad any of them."""
 HEADING = re.compile(r"(name|columns|channels)\s*:\s*(.*)", re.IGNORECASE)
 ENTRY = re.compile(r"(\d{1,3})[\s,]+(\d{1,3})[\s,]+(\d{1,3})(?:[\s,]+(.*))?")
 
@@ -51,7 +55,7 @@ def _text(path: Path) -> str:
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise ValueError(f"{path} is past the limit for a palette, {LARGEST_FILE >> 20} MB")
-        return path.read_text("utf-8-sig", errors="replace")
+        return str(from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1).best() or "")
     except OSError as error:
         raise OSError(f"cannot read {path}: {error.strerror or error}") from error
 

@@ -176,13 +176,26 @@ def test_floats_out_of_range_are_scaled_with_a_note_and_nan_is_refused():
         opened(as_tiff(np.float32([[0, np.nan]])))
 
 
-@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "BMP", "WEBP", "AVIF", "GIF", "PPM"])
+@pytest.mark.parametrize(
+    "kind", ["PNG", "JPEG", "TIFF", "BMP", "WEBP", "AVIF", "GIF", "PPM", "JPEG2000"]
+)
 @pytest.mark.parametrize("share", [0.02, 0.5, 0.9])
 def test_a_truncated_file_gets_a_clear_error_and_prints_nothing(kind, share, capfd):
     data = by_pillow(RGB, kind)
     with pytest.raises(ValueError, match=r"^scan .*truncated"):
         opened(data[: int(share * len(data))])
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_heic_whose_pixel_box_runs_past_its_end_is_refused():
+    boxes = struct.pack(">I4s4s4xI4s", 16, b"ftyp", b"heic", 5000, b"mdat")
+    with pytest.raises(ValueError, match=r"truncated.*pixels end early"):
+        opened(boxes + bytes(100))
+
+
+def test_a_jpeg_may_have_bytes_after_its_end():
+    data = by_pillow(RGB, "JPEG")
+    np.testing.assert_array_equal(opened(data + b"a phone's notes").pixels, opened(data).pixels)
 
 
 def test_what_is_not_a_picture_is_named(tmp_path):
@@ -245,6 +258,13 @@ def test_real_files_open_as_pillow_shows_those_that_it_can(real_data):
         assert np.abs(as_rgb(picture.pixels) - expected).mean() < 1, path
         compared += 1
     assert compared > 15
+
+
+def test_real_files_cut_short_are_refused(real_data):
+    for path in sorted((real_data / "formats").glob("*/*")):
+        if "multipage" not in path.name:  # their first pages are still whole
+            with pytest.raises(ValueError, match="truncated"):
+                decode_picture(path.read_bytes()[: path.stat().st_size // 2], path.name)
 
 
 def test_real_files_that_should_look_alike_do(real_data):

@@ -19,6 +19,13 @@ def test_palettes_read_alike_however_they_were_saved(tmp_path, text):
     assert read_palette(path) == COLOURS
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["Rosé", "Grün", "Red", "Crème brûlée"])
+def test_names_survive_any_encoding_that_notepad_saves(tmp_path, encoding, name):
+    (path := tmp_path / "a.gpl").write_text(f"GIMP Palette\n1 2 3 {name}\n", encoding)
+    assert read_palette(path) == [(name, (1, 2, 3))]
+
+
 def test_a_written_palette_reads_back_and_a_name_stays_on_its_line(tmp_path):
     write_palette(tmp_path / "a.gpl", [*COLOURS, ("7 two\n1 2 3 lines", (1, 1, 1))])
     assert read_palette(tmp_path / "a.gpl") == [*COLOURS, ("7 two 1 2 3 lines", (1, 1, 1))]

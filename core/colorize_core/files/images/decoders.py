@@ -1,11 +1,10 @@
-"""Every format but TIFF. Pillow reads the headers, and the pixels where it loses no bits."""
+"""The common formats. Pillow reads the headers, and the pixels where it loses no bits."""
 
 from collections.abc import Callable
 from typing import BinaryIO
 
 import imagecodecs
 import numpy as np
-import pi_heif
 from PIL import ExifTags, Image
 
 from colorize_core.compute import Array
@@ -13,7 +12,7 @@ from colorize_core.files.images import metadata, profiles
 from colorize_core.files.images.samples import Samples, Space, require_size, widened
 
 # Pillow knows more, but some of its readers run other programs.
-PILLOW_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "AVIF", "PPM", "JPEG2000", "TIFF", "PSD")
+PILLOW_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "AVIF", "PPM", "JPEG2000", "TIFF")
 # Pillow's own limit warns at 89 megapixels; `require_size` takes its place.
 Image.MAX_IMAGE_PIXELS = None
 
@@ -39,25 +38,6 @@ def decode_with_pillow(stream: BinaryIO) -> Samples:
     )
 
 
-def decode_heic(stream: BinaryIO) -> Samples:
-    """libheif turns the picture upright itself, and the EXIF orientation only repeats that."""
-    file = pi_heif.open_heif(stream, convert_hdr_to_8bit=False, hdr_to_16bit=False)
-    require_size(*file.size)
-    values = np.atleast_3d(widened(np.array(file), 2 ** file.info["bit_depth"] - 1))
-    exif = Image.Exif()
-    exif.load(file.info.get("exif") or b"")
-    return Samples(
-        values,
-        "gray" if values.shape[2] < 3 else "rgb",
-        file.info.get("icc_profile"),
-        dpi=metadata.exif_dpi(exif),
-        captured=metadata.capture_date(exif, file.info.get("xmp")),
-        notes=(f"This file holds {len(file)} pictures; the main one was opened.",)
-        if len(file) > 1
-        else (),
-    )
-
-
 def _pixels(image: Image.Image, stream: BinaryIO) -> Array:
     if image.mode.startswith("I"):
         return widened(np.asarray(image), 65535)
@@ -65,6 +45,15 @@ def _pixels(image: Image.Image, stream: BinaryIO) -> Array:
         opaque_mode = "L" if image.mode == "1" else "RGB"
         image = image.convert("RGBA" if image.has_transparency_data else opaque_mode)
     return np.asarray(image)
+
+
+def _jpeg_pixels(image: Image.Image, stream: BinaryIO) -> Array:
+    stream.seek(0)
+    data = stream.read()
+    # imagecodecs is twice as fast, but only Pillow notices a missing end and reads Adobe's inks.
+    if image.mode == "CMYK" or not data.endswith(b"\xff\xd9"):
+        return _pixels(image, stream)
+    return imagecodecs.jpeg8_decode(data, outcolorspace="RGB" if image.mode == "RGB" else None)
 
 
 def _png_pixels(image: Image.Image, stream: BinaryIO) -> Array:
@@ -96,6 +85,7 @@ def _pnm_pixels(image: Image.Image, stream: BinaryIO) -> Array:
 
 
 _PIXEL_READERS: dict[str | None, Callable[[Image.Image, BinaryIO], Array]] = {
+    "JPEG": _jpeg_pixels,
     "PNG": _png_pixels,
     "AVIF": _avif_pixels,
     "PPM": _pnm_pixels,

@@ -1,10 +1,10 @@
 """Writing PNG. Pillow has no 16-bit colour, imagecodecs no metadata, and both use one core."""
 
 import struct
-import zlib
 from typing import BinaryIO
 
 import numpy as np
+from isal import isal_zlib as zlib  # four times as fast as the standard module
 
 from colorize_core.compute import Array, in_parallel
 from colorize_core.files.images.metadata import exif_block
@@ -13,8 +13,9 @@ from colorize_core.progress import UNWATCHED, Monitor
 
 COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}
 """By the number of channels."""
-BAND_BYTES = 2**21
-SUB_FILTER = 1
+BAND_BYTES = 2**20
+BANDS_AT_ONCE = 16
+UP_FILTER = 2
 METRES_PER_INCH = 0.0254
 
 
@@ -39,29 +40,28 @@ def encode_png(stream: BinaryIO, samples: Samples, monitor: Monitor = UNWATCHED)
 def _pixel_chunks(stream: BinaryIO, values: Array, monitor: Monitor) -> None:
     """One zlib stream, joined from bands that are compressed side by side."""
     rows = max(1, BAND_BYTES // values[0].nbytes)
-    bands = [values[top : top + rows] for top in range(0, len(values), rows)]
+    tops = range(0, len(values), rows)
     checksum = zlib.adler32(b"")
     _chunk(stream, b"IDAT", b"\x78\x01")
-    for first in range(0, len(bands), 8):
-        monitor.report(first / len(bands))
-        for lines, packed in in_parallel(_deflate, bands[first : first + 8]):
+    for first in range(0, len(tops), BANDS_AT_ONCE):
+        monitor.report(first / len(tops))
+        batch = tops[first : first + BANDS_AT_ONCE]
+        for lines, packed in in_parallel(lambda top: _deflate(values, top, top + rows), batch):
             checksum = zlib.adler32(lines.data, checksum)
             _chunk(stream, b"IDAT", packed)
     last_block = zlib.compressobj(wbits=-15).flush()
     _chunk(stream, b"IDAT", last_block + struct.pack(">I", checksum))
 
 
-def _deflate(band: Array) -> tuple[Array, bytes]:
-    """A band's scan lines, each byte less that of the pixel before, and their deflate blocks."""
-    step = band[0, 0].nbytes
+def _deflate(values: Array, top: int, bottom: int) -> tuple[Array, bytes]:
+    """A band's scan lines, each byte less the one above it, and their deflate blocks."""
+    band = values[top - 1 : bottom] if top else np.insert(values[:bottom], 0, 0, axis=0)
     plain = np.ascontiguousarray(band, band.dtype.newbyteorder(">")).view("u1")
     plain = plain.reshape(len(band), -1)
-    lines = np.empty((len(band), 1 + plain.shape[1]), np.uint8)
-    lines[:, 0] = SUB_FILTER
-    lines[:, 1 : 1 + step] = plain[:, :step]
-    np.subtract(plain[:, step:], plain[:, :-step], out=lines[:, 1 + step :])
-    # Grain has no repeats worth searching for, and flat colour is all runs.
-    packer = zlib.compressobj(1, wbits=-15, memLevel=9, strategy=zlib.Z_RLE)
+    lines = np.empty((len(band) - 1, 1 + plain.shape[1]), np.uint8)
+    lines[:, 0] = UP_FILTER
+    np.subtract(plain[1:], plain[:-1], out=lines[:, 1:])
+    packer = zlib.compressobj(2, wbits=-15)
     return lines, packer.compress(lines.data) + packer.flush(zlib.Z_SYNC_FLUSH)
 
 

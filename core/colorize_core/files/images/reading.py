@@ -2,6 +2,7 @@
 
 import io
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -10,7 +11,7 @@ import numpy as np
 from PIL import UnidentifiedImageError
 
 from colorize_core.compute import Array
-from colorize_core.files.images import decoders, profiles, tiff
+from colorize_core.files.images import decoders, profiles
 from colorize_core.files.images.picture import Picture, over_white
 from colorize_core.files.images.samples import Refused, Samples, as_rgb
 from colorize_core.image.yuv import white
@@ -31,7 +32,7 @@ TURNS = {
 }
 
 # With no handler, these would print their remarks on odd files. What matters is raised.
-for _library in ("tifffile", "imagecodecs", "PIL"):
+for _library in ("tifffile", "imagecodecs", "PIL", "psd_tools"):
     logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
@@ -79,12 +80,7 @@ def _read(path: Path) -> Samples:
 def _decode(stream: BinaryIO, name: str) -> Samples:
     head = stream.read(64)
     stream.seek(0)
-    if head.startswith(tiff.SIGNATURES):
-        decode = tiff.decode_tiff
-    elif head[4:8] == b"ftyp" and b"avif" not in head and head[8:11] in (b"hei", b"mif", b"hev"):
-        decode = decoders.decode_heic
-    else:
-        decode = decoders.decode_with_pillow
+    decode = _decoder(head)
     try:
         samples = decode(stream)
     except Refused as error:
@@ -95,11 +91,28 @@ def _decode(stream: BinaryIO, name: str) -> Samples:
     except MemoryError:
         raise
     except Exception as error:  # decoders meet damage with errors of every class
-        raise ValueError(f"{name} is truncated or damaged ({error})") from error
+        raise ValueError(f"{name} is truncated or damaged ({str(error).strip()})") from error
     if samples.profile and not profiles.is_usable(samples.profile, samples.space):
         note = "This file's colour profile is damaged or does not fit it, and was ignored."
         samples = replace(samples, profile=None, notes=(*samples.notes, note))
     return _upright(samples)
+
+
+def _decoder(head: bytes) -> Callable[[BinaryIO], Samples]:
+    """The decoder for a file that starts so. Each library loads only when a file needs it."""
+    if head.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
+        from colorize_core.files.images.tiff import decode_tiff
+
+        return decode_tiff
+    if head[4:8] == b"ftyp" and b"avif" not in head and head[8:11] in (b"hei", b"mif", b"hev"):
+        from colorize_core.files.images.heic import decode_heic
+
+        return decode_heic
+    if head.startswith(b"8BPS"):
+        from colorize_core.files.images.photoshop import decode_photoshop
+
+        return decode_photoshop
+    return decoders.decode_with_pillow
 
 
 def _upright(samples: Samples) -> Samples:

@@ -22,7 +22,6 @@ from colorize_core.files.images.samples import (
 )
 from colorize_core.image.yuv import white
 
-SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 SPACES: dict[int, Space] = {
     PHOTOMETRIC.MINISWHITE: "gray",
     PHOTOMETRIC.MINISBLACK: "gray",
@@ -122,9 +121,9 @@ def _colour(raw: Array, page: tifffile.TiffPage) -> tuple[Array, tuple[str, ...]
     if page.photometric == PHOTOMETRIC.CIELAB:
         return _from_lab(raw), ()
     values, notes = _full_range(raw, page)
-    return white(
-        values.dtype
-    ) - values if page.photometric == PHOTOMETRIC.MINISWHITE else values, notes
+    if page.photometric == PHOTOMETRIC.MINISWHITE:
+        values = white(values.dtype) - values
+    return values, notes
 
 
 def _full_range(raw: Array, page: tifffile.TiffPage) -> tuple[Array, tuple[str, ...]]:

@@ -14,7 +14,6 @@ from colorize_core.files.images.picture import Picture
 from colorize_core.files.images.png import encode_png
 from colorize_core.files.images.profiles import from_srgb, srgb_profile
 from colorize_core.files.images.samples import Samples, as_rgb, at_depth
-from colorize_core.files.images.tiff import encode_tiff
 from colorize_core.progress import UNWATCHED, Monitor
 
 
@@ -72,6 +71,8 @@ def write_picture(
         if chosen.name == "PNG":
             encode_png(stream, samples, monitor)
         elif chosen.name == "TIFF":
+            from colorize_core.files.images.tiff import encode_tiff  # slow to import
+
             encode_tiff(stream, samples)
         else:
             _encode_with_pillow(stream, samples, chosen.name)
