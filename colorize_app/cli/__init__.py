@@ -1,41 +1,47 @@
 """The command line. Commands import their libraries when they run, so that help is instant."""
 
-import sys
+import atexit
+import gc
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from cyclopts import App, CycloptsError
+from cyclopts import App, CycloptsError, Parameter
 
+from colorize_app.cli.progress import say
 from colorize_app.cli.window import window
 
-COMMANDS = ("run", "demo", "stats", "label", "evaluate")
+COMMANDS = {
+    "run": "Colour an image from its strokes, or export projects.",
+    "demo": "Colour the built-in sample photo, with no need of a screen.",
+    "stats": "Measure the sparsity of a photo's colours or a dataset's labels.",
+    "label": "Label a dataset's unlabelled samples.",
+    "evaluate": "Measure a method's accuracy on a labelled dataset.",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. A failure prints one line."""
+    atexit.register(gc.freeze)  # or Python spends half a second collecting numba's objects
     app = App(
         name="colorize",
         help="Colour pictures from a few strokes, and label datasets from a few examples.",
         version=lambda: version("colorize"),
+        default_parameter=Parameter(json_list=False),  # "[1] scan.png" is a file's name
         result_action="return_value",
     )
     app.default(window)
-    for name in COMMANDS:
-        app.command(f"colorize_app.cli.{name}:{name}", name=name)
+    for name, summary in COMMANDS.items():
+        app.command(f"colorize_app.cli.{name}:{name}", name=name, help=summary)
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
             return int(app(arguments, exit_on_error=False, print_error=False) or 0)
     except CycloptsError as error:
-        _say(str(error))
+        say(str(error))
         return 2
     except (ValueError, OSError) as error:
-        _say(str(error))
+        say(str(error))
     except MemoryError:
-        _say("there is not enough memory for this job")
+        say("there is not enough memory for this job")
     return 1
-
-
-def _say(message: str) -> None:
-    print("colorize:", *message.split(), file=sys.stderr)

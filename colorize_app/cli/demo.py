@@ -1,11 +1,12 @@
 """`colorize demo`: colour the built-in sample with no window."""
 
-import warnings
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from colorize_app.cli.outputs import require_writable
+from colorize_app.cli.progress import progress_bar, say
 from colorize_core.options import Guide, Method, Settings
 
 
@@ -27,8 +28,6 @@ def demo(
         What carries colour past edges: texture for smooth, and edges for the others.
     """
     from colorize_app.cli.jobs import Job, Painter
-    from colorize_app.cli.outputs import require_writable
-    from colorize_app.cli.progress import progress_bar
     from colorize_app.model.sample import sample_photo
     from colorize_core.files.images import decode_picture
     from colorize_core.image.strokes import Marks
@@ -39,5 +38,5 @@ def demo(
     with progress_bar("Colouring the sample") as monitor:
         notes = Painter().paint(job, Settings(method=method, guide=guide), output, monitor)
     for note in notes:
-        warnings.warn(note, stacklevel=1)
+        say(f"warning: {note}")
     print(f"Wrote {output}")

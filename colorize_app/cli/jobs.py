@@ -1,6 +1,5 @@
 """One picture's way through `colorize run` or `colorize demo`."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from colorize_app.cli.progress import say
 from colorize_app.model.export import export_picture, require_format
 from colorize_app.model.project import is_project, read_project
 from colorize_core.compute import Array
@@ -15,8 +15,6 @@ from colorize_core.files.images import Picture, read_layer, read_picture
 from colorize_core.files.images.reading import require_same_size
 from colorize_core.image import dinov2
 from colorize_core.image.colorizer import Colorizer
-from colorize_core.image.marked import find_strokes
-from colorize_core.image.raster import stroke_layer
 from colorize_core.image.strokes import Marks
 from colorize_core.options import Settings
 from colorize_core.progress import Monitor
@@ -37,7 +35,7 @@ def read_job(source: Path, strokes: Path | None, marked: Path | None) -> Job:
     """A project, or an image with one of the two kinds of stroke file."""
     if is_project(source):
         project = read_project(source)
-        if not stroke_layer(project.marks, project.picture.shape)[..., 3].any():
+        if not project.artwork.has_marks:
             raise ValueError(f"{source} has no strokes")
         return Job(project.picture, project.marks, project.settings, project.colour_names)
     picture = read_picture(source)
@@ -49,10 +47,14 @@ def read_job(source: Path, strokes: Path | None, marked: Path | None) -> Job:
         raise ValueError(f"no strokes for {source}: give --strokes LAYER or --marked COPY")
     if not layer[..., 3].any():
         raise ValueError(f"no strokes found: {problem}")
+    if strokes and layer[..., 3].all():
+        say(f"warning: {strokes} covers every pixel; for a painted copy of the image, use --marked")
     return Job(picture, Marks(layer=layer))
 
 
 def _painted_on(picture: Picture, path: Path) -> Array:
+    from colorize_core.image.marked import find_strokes  # SciPy's filters are slow to import
+
     copy = read_picture(path)
     require_same_size(path, copy.shape, picture.shape)
     shown = True if picture.alpha is None else picture.alpha > 0
@@ -98,7 +100,7 @@ class Painter:
         if dinov2.is_available():
             return []
         size = dinov2.DOWNLOAD_MEGABYTES
-        print(f"colorize: downloading the objects model ({size} MB), once", file=sys.stderr)
+        say(f"downloading the objects model ({size} MB), once")
         try:
             dinov2.download()
         except OSError as error:

@@ -1,19 +1,20 @@
-"""Where `colorize run` writes, settled before any time goes into solving."""
+"""Where commands write, settled before any time goes into solving."""
 
 import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from colorize_app.model.export import EXPORT_SUFFIXES, require_format
-
 
 def plan_outputs(sources: Sequence[Path], output: Path, extension: str | None) -> list[Path]:
     """A file for each source: `output` itself, or one of the source's name in that folder."""
+    from colorize_app.model.export import EXPORT_SUFFIXES, require_format
+
     names_a_file = output.suffix.lower() in EXPORT_SUFFIXES
     if len(sources) == 1 and (names_a_file or not (extension or output.is_dir())):
         if extension:
             raise ValueError(f"--format is for a folder; the name {output} already gives a format")
+        require_format(output)
         return [output]
     if names_a_file and not output.is_dir():
         raise ValueError(f"with several projects, -o must be a folder, not {output}")
@@ -31,7 +32,7 @@ def plan_outputs(sources: Sequence[Path], output: Path, extension: str | None) -
 
 
 def require_writable(path: Path, inputs: Sequence[Path] = ()) -> None:
-    require_format(path)
+    """Raise unless a file can be made at `path`, and would replace none of `inputs`."""
     if path.is_dir():
         raise OSError(f"cannot write {path}: it is a folder")
     if path.exists():

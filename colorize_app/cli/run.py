@@ -1,12 +1,14 @@
 """`colorize run`: colour pictures with no window."""
 
-import warnings
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from colorize_app.cli.outputs import plan_outputs, require_writable
+from colorize_app.cli.progress import progress_bar, say
 from colorize_core.options import Basis, Guide, Method, Settings
 
 FolderFormat = Literal["png", "jpg", "tif", "webp", "bmp", "ora", "psd"]
@@ -69,41 +71,44 @@ def run(
     layer_per_colour
         For line art saved as .ora or .psd: give each colour its own layer.
     """
-    from colorize_app.cli import jobs
-    from colorize_app.cli.outputs import plan_outputs, require_writable
-    from colorize_app.cli.progress import progress_bar
+    from colorize_app.cli.jobs import Painter, read_job
     from colorize_app.model.project import is_project
 
     flags.over(Settings())  # a value out of range fails once, before any file is read
-    if not files:
-        raise ValueError("name an image or a project to colour")
     if strokes and marked:
         raise ValueError("give --strokes or --marked, not both")
     if (strokes or marked) and (len(files) > 1 or is_project(files[0])):
         raise ValueError("--strokes and --marked go with one image; a project has its own strokes")
     inputs = [*files, *filter(None, [strokes, marked])]
     targets = plan_outputs(files, output, format)
-    painter = jobs.Painter(model, layer_per_colour)
+    painter = Painter(model, layer_per_colour)
 
-    def colour(index: int) -> None:
-        source, target = files[index], targets[index]
+    def colour(source: Path, target: Path) -> None:
         require_writable(target, inputs)
-        count = f" ({index + 1} of {len(files)})" if len(files) > 1 else ""
-        with progress_bar(source.name + count) as monitor:
-            job = jobs.read_job(source, strokes, marked)
+        with progress_bar(source.name) as monitor:
+            job = read_job(source, strokes, marked)
             notes = painter.paint(job, flags.over(job.settings), target, monitor)
         for note in notes:
-            warnings.warn(f"{source}: {note}", stacklevel=1)
+            say(f"warning: {source}: {note}")
 
     if len(files) == 1:
-        return colour(0)
+        colour(files[0], targets[0])
+    else:
+        _each(colour, files, targets)
+
+
+def _each(
+    colour: Callable[[Path, Path], None], sources: Sequence[Path], targets: Sequence[Path]
+) -> None:
+    """Print a line for each file, and carry on past those that fail."""
     failures = 0
-    for index, source in enumerate(files):
+    for number, (source, target) in enumerate(zip(sources, targets, strict=True), 1):
         try:
-            colour(index)
+            colour(source, target)
         except (ValueError, OSError, MemoryError) as error:
             failures += 1
-            warnings.warn(f"skipped {source}: {str(error) or 'not enough memory'}", stacklevel=1)
+            say(f"skipped {source}: {str(error) or 'not enough memory'}")
+        else:
+            print(f"[{number}/{len(sources)}] Wrote {target}", flush=True)
     if failures:
-        raise ValueError(f"{failures} of {len(files)} files could not be coloured")
-    return None
+        raise ValueError(f"{failures} of {len(sources)} files could not be coloured")

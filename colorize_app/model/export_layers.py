@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from scipy import ndimage
 
 from colorize_core.compute import Array
 from colorize_core.files.images import Picture
@@ -72,6 +71,8 @@ def flats_picture(picture: Picture, flats: Flats) -> Picture:
 
 
 def _layer_a_colour(labels: Array, table: Array, names: ColourNames) -> Iterator[Layer]:
+    from scipy import ndimage  # slow to import, and only this export needs it
+
     def draw(label: int, box: tuple[slice, slice]) -> Array:
         return np.asarray(table[np.where(labels[box] == label, label, -1)])
 
