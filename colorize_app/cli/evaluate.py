@@ -9,7 +9,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from colorize_app.cli.dataset import LayoutFlags, MethodFlags, read_dataset, remark, require_labels
+from colorize_app.cli.dataset import LayoutFlags, MethodFlags, labelled_dataset, remark
 from colorize_app.cli.progress import progress_bar
 from colorize_core.subspace.options import LabelSettings
 
@@ -46,28 +46,26 @@ def evaluate(
     as_json
         Print JSON, in which "accuracy" is the mean percentage of hidden labels got right.
     """
-    from colorize_core.subspace.methods import Labeller
-
     from colorize_core.subspace import trials as measuring
+    from colorize_core.subspace.methods import Labeller
 
     if jobs == 0:
         raise ValueError("--jobs must be at least 1, or -1 for every core")
     settings = settings or LabelSettings()
-    loaded = read_dataset(dataset, layout)
-    require_labels(loaded, dataset)
-    if len(loaded.classes) == 1:
-        raise ValueError(f"{dataset.name} has a single class, so there is nothing to tell apart")
-    with _trials_on(cluster), progress_bar("Trials") as monitor:
-        result = measuring.evaluate(
-            Labeller(loaded.features),
-            loaded.labels,
-            settings,
-            per_class=per_class,
-            trials=trials,
-            seed=seed,
-            jobs=jobs or (-1 if cluster else None),
-            monitor=monitor,
-        )
+    with labelled_dataset(dataset, layout) as loaded:
+        if len(loaded.classes) == 1:
+            raise ValueError(f"{dataset.name} has a single class: there is nothing to tell apart")
+        with _trials_on(cluster), progress_bar("Trials") as monitor:
+            result = measuring.evaluate(
+                Labeller(loaded.features),
+                loaded.labels,
+                settings,
+                per_class=per_class,
+                trials=trials,
+                seed=seed,
+                jobs=jobs or (-1 if cluster else None),
+                monitor=monitor,
+            )
 
     chosen = Counter(trial.method for trial in result.trials)
     if settings.method == "auto":

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from colorize_app.cli.dataset import LayoutFlags, MethodFlags, read_dataset, remark, require_labels
+from colorize_app.cli.dataset import LayoutFlags, MethodFlags, labelled_dataset, remark
 from colorize_app.cli.progress import progress_bar
 from colorize_core.subspace.options import LabelSettings
 
@@ -34,24 +34,24 @@ def label(
     seed
         Decides which labels --per-class keeps.
     """
+    from colorize_app.cli.outputs import require_writable
+    from colorize_core.files.datasets import LABELS_SUFFIX, exports
+    from colorize_core.files.datasets.saved_labels import read_saved_labels
     from colorize_core.subspace.methods import Labeller
-
-    from colorize_core.files.datasets import exports
     from colorize_core.subspace.trials import draw_labels
 
+    inputs = [dataset]
+    if dataset.suffix.lower() == LABELS_SUFFIX and dataset.is_file():
+        inputs.append(Path(read_saved_labels(dataset).source.place))
     for path in output:
         exports.require_suffix(path, exports.TABLE_SUFFIXES + exports.MATRIX_SUFFIXES)
-        if not path.parent.is_dir():
-            raise OSError(f"cannot write {path}: there is no such folder")
-        if path.exists() and dataset.exists() and path.samefile(dataset):
-            raise ValueError(f"{path} is the dataset itself; choose another output")
-    loaded = read_dataset(dataset, layout)
-    require_labels(loaded, dataset)
-    given = loaded.labels if per_class is None else draw_labels(loaded.labels, per_class, seed)
-    with progress_bar("Labelling") as monitor:
-        result = Labeller(loaded.features).label(given, settings or LabelSettings(), monitor)
-    for path in output:
-        exports.write_labelling(path, result, loaded.names, loaded.classes)
+        require_writable(path, inputs)
+    with labelled_dataset(dataset, layout) as loaded:
+        given = loaded.labels if per_class is None else draw_labels(loaded.labels, per_class, seed)
+        with progress_bar("Labelling") as monitor:
+            result = Labeller(loaded.features).label(given, settings or LabelSettings(), monitor)
+        for path in output:
+            exports.write_labelling(path, result, loaded.names, loaded.classes)
 
     remark(*result.notes)
     unknown = int((given < 0).sum())

@@ -119,6 +119,15 @@ def _label_commands(workspace: "DatasetWorkspace") -> list[Command]:
             "close",
             enabled=lambda: controller.can_cancel,
         ),
+        Command(
+            "swap",
+            "Labels",
+            "Swap the two methods",
+            lambda: workspace.setup.swap_methods(),
+            icon="swap-vertical",
+            tip="The samples, their explanations and the exports follow the first.",
+            enabled=lambda: controller.is_open and len(controller.methods) == 2,
+        ),
         on_selection(
             "assign",
             text="Label the selection",

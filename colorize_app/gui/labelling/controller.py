@@ -96,12 +96,14 @@ class Controller(QObject):
             import_module("colorize_app.model.labelling.affinity_plot")  # too slow for the window
             return outcomes
 
-        def show(outcomes: "tuple[Outcome, ...]") -> None:
-            self.edit(lambda session: setattr(session, "outcomes", outcomes))
-
         names = " and ".join(settings.method for settings in methods)
-        self.start(f"Labelling by {names}…", work, show, "Could not label the samples")
+        self.start(
+            f"Labelling by {names}…", work, self.show_outcomes, "Could not label the samples"
+        )
         self._job_labels = True
+
+    def show_outcomes(self, outcomes: "tuple[Outcome, ...]") -> None:
+        self.edit(lambda session: setattr(session, "outcomes", outcomes))
 
     def start(
         self,

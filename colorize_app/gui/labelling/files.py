@@ -45,16 +45,8 @@ class Files:
             self.open_path(path)
 
     def open_path(self, path: Path) -> None:
-        def restore(monitor: Monitor) -> "Session | Source":
-            saved = read_saved_labels(path)
-            session = _load(saved.source, monitor)
-            if not isinstance(session, Source):
-                session.restore_labels(saved, path)
-                session.past.clear()
-            return session
-
         if path.suffix.lower() == LABELS_SUFFIX:
-            self._open(path.name, restore)
+            self._open(path.name, lambda monitor: _restore(path, monitor))
         else:
             self.open_source(Source(path.absolute(), INTERACTIVE))
 
@@ -103,7 +95,7 @@ class Files:
         name = f"{self.stem}-{what}"
         if not (path := dialogs.choose_destination(self._window, f"Export {what}", kinds, name)):
             return
-        if path.absolute() == session.source.place:
+        if session.source.is_at(path):
             dialogs.show_error(self._window, failure, "That would replace the dataset itself.")
             return
         self._controller.start(
@@ -137,6 +129,16 @@ class Files:
         dialog = LayoutDialog(source, self._window)
         dialog.accepted.connect(lambda: self.open_source(replace(source, layout=dialog.chosen)))
         dialog.open()
+
+
+def _restore(path: Path, monitor: Monitor) -> "Session":
+    from colorize_app.model.labelling.session import Session
+
+    saved = read_saved_labels(path)
+    session = Session(saved.source, saved.load(monitor))
+    session.restore_labels(saved, path)
+    session.past.clear()
+    return session
 
 
 def _load(source: Source, monitor: Monitor) -> "Session | Source":

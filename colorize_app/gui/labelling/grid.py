@@ -1,26 +1,15 @@
 """The grid of all samples."""
 
 import numpy as np
-from PySide6.QtCore import (
-    QItemSelection,
-    QSignalBlocker,
-    Qt,
-)
-from PySide6.QtWidgets import (
-    QListView,
-    QSlider,
-    QWidget,
-)
+from PySide6.QtCore import QItemSelection, QSignalBlocker, Qt
+from PySide6.QtWidgets import QListView, QSlider, QWidget
 
 from colorize_app.gui import dialogs
 from colorize_app.gui.labelling.controller import Controller
 from colorize_app.gui.labelling.tiles import Tiles
-from colorize_app.gui.labelling.widgets import (
-    column,
-    combo,
-    row,
-)
+from colorize_app.gui.labelling.widgets import column, combo, row
 from colorize_app.model.labelling.standing import FILTERS, ORDERS
+from colorize_core.compute import Array
 
 
 class SampleGrid(QWidget):
@@ -32,6 +21,7 @@ class SampleGrid(QWidget):
         self._is_syncing = False
         self.tiles = Tiles(controller, "Samples", 64)
         self.tiles.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.setFocusProxy(self.tiles)
         self.filter = combo("Show", FILTERS, self._arrange)
         self.order = combo("Sort", ORDERS, self._arrange)
         self._count = dialogs.label(role="muted")
@@ -58,9 +48,15 @@ class SampleGrid(QWidget):
         )
         self._count.setText(f"{len(samples):,} shown")
         is_same = np.array_equal(samples, self.tiles.samples)
-        self.tiles.show_samples(samples)
+        self.tiles.show_samples(samples, self._names(samples))
         if not is_same:
             self._mark_selection()
+
+    def _names(self, samples: Array) -> list[str]:
+        """Bars say little of which row they are, so those tiles carry names."""
+        session = self._controller.session
+        names = session.dataset.names
+        return [] if session.pictures.are_images else [names[at] for at in samples.tolist()]
 
     def _pass_selection_on(self) -> None:
         spans = self.tiles.selectionModel().selection()

@@ -1,8 +1,8 @@
 """The right panel: label the selection, and see what explains a sample."""
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSizePolicy
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSizePolicy, QWidget
 
 from colorize_app.gui import dialogs
 from colorize_app.gui.actions import Actions
@@ -16,17 +16,21 @@ from colorize_app.gui.labelling.widgets import (
     push_button,
     row,
 )
+from colorize_app.model.labelling.pictures import measurements
 
 MOST_EXPLAINERS = 40
 
 
 class Inspector(SidePanel):
+    assigned = Signal()
+
     def __init__(self, controller: Controller, commands: Actions) -> None:
         super().__init__(296)
         self._controller = controller
         self.portrait = PictureBox(84, "Selected sample")
         self.name = dialogs.label(role="heading", wrap=True)
         self.standing = dialogs.label(role="muted", wrap=True)
+        self.values = _Measurements()
         self.class_box = QComboBox(editable=True, accessibleName="Class")
         self.class_box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.class_box.setSizeAdjustPolicy(
@@ -68,7 +72,7 @@ class Inspector(SidePanel):
                 push_button(commands["assign"], "Label"),
                 commands.button("unassign", labelled=False),
             ),
-            *(self.stamping, 4, push_button(commands["next"]), 14, self._explanation),
+            *(self.stamping, 4, push_button(commands["next"]), self.values, 14, self._explanation),
         )
         controller.opened.connect(self._start_again)
         controller.changed.connect(self._list_classes)
@@ -80,6 +84,7 @@ class Inspector(SidePanel):
         """Give the selection the class in the box, or ask for one if that is empty."""
         if name := self.class_box.currentText().strip():
             self._controller.edit(lambda session: session.assign(self._controller.selection, name))
+            self.assigned.emit()
         else:
             self.class_box.setFocus()
 
@@ -108,6 +113,9 @@ class Inspector(SidePanel):
     def _show_selection(self) -> None:
         session, selection = self._controller.session, self._controller.selection
         self.portrait.show_picture(session.pictures.thumbnail(selection[0]) if selection else None)
+        self.values.show_values(
+            measurements(session.dataset, selection[0]) if len(selection) == 1 else {}
+        )
         self._explanation.setVisible(len(selection) == 1 and bool(session.outcomes))
         if len(selection) != 1:
             self.name.setText(f"{len(selection):,} samples" if selection else "Nothing selected")
@@ -126,14 +134,28 @@ class Inspector(SidePanel):
         session = self._controller.session
         outcome, pictures = session.outcomes[0], session.pictures
         found = outcome.result.explain(sample)
-        self.parts[0].show_picture(pictures.of(session.dataset.features[sample]))
+        self.parts[0].show_picture(pictures.of(session.dataset.rows(sample)))
         self.parts[1].show_picture(pictures.of(found.reconstruction))
         self.parts[2].show_picture(pictures.of_error(found.error))
         count = len(found.samples)
-        which = f"the {MOST_EXPLAINERS} weightiest" if count > MOST_EXPLAINERS else "these weights"
-        self._explained_by.setText(
-            f"{outcome.result.method} rebuilds it from {count:,} samples"
-            + (f"; here are {which}:" if count else ".")
-        )
-        weights = [f"{weight:+.2f}" for weight in found.weights[:MOST_EXPLAINERS]]
+        text = f"Rebuilt by {outcome.result.method} from {count:,} sample{'s' * (count != 1)}."
+        if count > MOST_EXPLAINERS:
+            text += f" These {MOST_EXPLAINERS} weigh most."
+        self._explained_by.setText(text)
+        weights = [f"{weight:+.3f}" for weight in found.weights[:MOST_EXPLAINERS]]
         self.explainers.show_samples(found.samples[:MOST_EXPLAINERS], weights)
+
+
+class _Measurements(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.headings, self.numbers = dialogs.label(role="muted"), dialogs.label()
+        self.headings.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.numbers.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setLayout(row(self.headings, self.numbers))
+        self.setContentsMargins(0, 10, 0, 0)
+
+    def show_values(self, values: dict[str, str]) -> None:
+        self.headings.setText("\n".join(values))
+        self.numbers.setText("\n".join(values.values()))
+        self.setVisible(bool(values))

@@ -1,7 +1,8 @@
 """Choosing how to read a file, beside a preview of the result."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFormLayout,
+    QHeaderView,
     QLineEdit,
     QTreeWidget,
     QTreeWidgetItem,
@@ -21,8 +23,8 @@ from colorize_app.gui import dialogs
 from colorize_app.gui.labelling.widgets import column, holding, row, to_image
 from colorize_app.gui.tasks import Task
 from colorize_app.model.labelling.pictures import Pictures, describe
-from colorize_core.files.datasets import AmbiguousLayout, Dataset
-from colorize_core.files.datasets.layout import Choice
+from colorize_core.files.datasets import AmbiguousLayout, Dataset, Layout
+from colorize_core.files.datasets.layout import Choice, listed
 from colorize_core.files.datasets.source import Source
 from colorize_core.progress import Monitor
 
@@ -40,6 +42,30 @@ CAPTIONS = {
 DECISIVE = {"sheet", "features", "header"}
 TYPED = {"size", "encoding"}
 PREVIEW_ROWS = 30
+PREVIEW_FEATURES = 6
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    layout: Layout
+    dataset: Dataset
+    doubts: list[AmbiguousLayout]
+
+
+def _first_reading(source: Source, monitor: Monitor) -> _Attempt:
+    """Takes the first answer to each open question, so that there is something to preview."""
+    doubts: list[AmbiguousLayout] = []
+    while True:
+        try:
+            return _Attempt(source.layout, source.load(monitor), doubts)
+        except AmbiguousLayout as doubt:
+            doubts.append(doubt)
+            answer: dict[str, Any] = {doubt.option: doubt.likely[0]}
+            source = replace(source, layout=replace(source.layout, **answer))
+
+
+def _as_question(doubt: AmbiguousLayout) -> str:
+    return f"{doubt.question[0].upper()}{doubt.question[1:]}. Choose from {listed(doubt.likely)}."
 
 
 class LayoutDialog(QDialog):
@@ -60,8 +86,8 @@ class LayoutDialog(QDialog):
         self._form.addRow("Unknown label", self._unknown)
         self.preview = QTreeWidget(rootIsDecorated=False, iconSize=QSize(32, 32))
         self.preview.setAccessibleName("Preview")
-        self.preview.setHeaderLabels(["Sample", "Label", "First values"])
-        self.preview.setColumnWidth(0, 190)
+        self.preview.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.preview.setHeaderHidden(True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.open_button = buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
@@ -82,16 +108,10 @@ class LayoutDialog(QDialog):
     def _read(self) -> None:
         source = replace(self._source, layout=self.chosen)
 
-        def work(monitor: Monitor) -> Dataset | AmbiguousLayout:
-            try:
-                return source.load(monitor)
-            except AmbiguousLayout as doubt:
-                return doubt
-
         for earlier in self._tasks:
             earlier.cancel()
         self._show_problem("Reading…")
-        task = Task(work)
+        task = Task(partial(_first_reading, source))
         task.succeeded.connect(self._show)
         task.failed.connect(self._show_problem)
         task.finished.connect(lambda: self._tasks.remove(task))
@@ -103,19 +123,28 @@ class LayoutDialog(QDialog):
         self.preview.clear()
         self.open_button.setEnabled(False)
 
-    def _show(self, found: Dataset | AmbiguousLayout) -> None:
+    def _show(self, attempt: _Attempt) -> None:
+        self.chosen, found = attempt.layout, attempt.dataset
         self._offer(found.choices)
-        if isinstance(found, AmbiguousLayout):
-            self._show_problem(f"Choose below: {found.question}.")
-            return
         self.heading.setText(describe(found))
+        if attempt.doubts:
+            self.heading.setText("\n".join(map(_as_question, attempt.doubts)))
+            self.boxes[attempt.doubts[0].option].setFocus()
         self._notes.setText("\n".join(found.notes))
         self.open_button.setEnabled(True)
         self.open_button.setDefault(True)
+        self._preview(found)
+
+    def _preview(self, found: Dataset) -> None:
+        numbers = range(1, min(found.features.shape[1], PREVIEW_FEATURES) + 1)
+        headings = found.feature_names[:PREVIEW_FEATURES] or [f"Value {at}" for at in numbers]
+        self.preview.setColumnCount(2 + len(headings))
+        self.preview.setHeaderLabels(["Sample", "Label", *headings])
+        self.preview.setHeaderHidden(False)
         pictures = Pictures(found)
         for sample, label in enumerate(found.labels[:PREVIEW_ROWS]):
-            values = "   ".join(f"{value:.4g}" for value in found.features[sample, :8])
-            item = QTreeWidgetItem([found.names[sample], [*found.classes, ""][label], values])
+            values = [f"{value:.6g}" for value in found.rows(sample)[:PREVIEW_FEATURES]]
+            item = QTreeWidgetItem([found.names[sample], [*found.classes, ""][label], *values])
             item.setIcon(0, QIcon(QPixmap(to_image(pictures.thumbnail(sample)))))
             self.preview.addTopLevelItem(item)
 
@@ -124,16 +153,14 @@ class LayoutDialog(QDialog):
             self._form.removeRow(0)
         self.boxes = {}
         for option, choice in choices.items():
-            box = QComboBox(editable=option in TYPED, placeholderText="Choose…")
+            box = QComboBox(editable=option in TYPED)
             box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.addItems(choice.values)
-            box.setCurrentText(choice.chosen or "")
+            box.setCurrentText(choice.chosen)
             box.setEnabled(len(choice.values) > 1)
             box.textActivated.connect(lambda value, option=option: self._choose(option, value))
             self._form.insertRow(len(self.boxes), CAPTIONS[option], box)
             self.boxes[option] = box
-            if choice.chosen is None:
-                box.setFocus()
 
     def _choose(self, option: str, value: str) -> None:
         """Later choices depend on earlier ones: another sheet has other columns."""

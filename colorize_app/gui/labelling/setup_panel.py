@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, cast
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QSpinBox
 
 from colorize_app.gui import dialogs, theme
@@ -37,7 +37,8 @@ class SetupPanel(SidePanel):
         self.per_class.setAccessibleName("Random labels a class")
         self.method = self._described("Method", LABEL_METHODS)
         self.rival = self._described("Compare with", {NO_RIVAL: "", **LABEL_METHODS})
-        self._results = dialogs.label(wrap=True)
+        self._results = dialogs.label(role="heading", wrap=True)
+        self._export = push_button(commands["export_labels"], "Export the labels…")
         self._remarks = dialogs.label(role="muted", wrap=True)
         self.fill(
             *(self._title, self._about, self._reread, 14),
@@ -48,14 +49,22 @@ class SetupPanel(SidePanel):
                 push_button(commands["clear"], "None"),
             ),
             *(14, dialogs.label("Method", "heading"), self.method, self._method_text),
-            row(dialogs.label("Compare with"), self.rival),
+            row(dialogs.label("Compare with"), self.rival, commands.button("swap", labelled=False)),
             self._advanced(),
             theme.styled(push_button(commands["run"]), "primary"),
-            *(6, self._results, self._remarks, None),
+            *(6, self._results, self._remarks, self._export, None),
         )
         self._pass_methods_on()
         controller.opened.connect(self._show_dataset)
         controller.changed.connect(self._show_labels)
+
+    def swap_methods(self) -> None:
+        """The first method is the one that the samples, the explanation and the exports show."""
+        first, second = self.method.currentText(), self.rival.currentText()
+        with QSignalBlocker(self.method):
+            self.method.setCurrentText(second)
+        self.rival.setCurrentText(first)
+        self._controller.show_outcomes(self._controller.outcomes[::-1])
 
     def _described(self, name: str, choices: dict[Any, str]) -> QComboBox:
         box = combo(name, choices, self._pass_methods_on)
@@ -115,5 +124,6 @@ class SetupPanel(SidePanel):
         advice = "Select a sample of each class, and name its class on the right."
         self._given.setText(given if session.given_count else advice)
         self._results.setText("\n".join(outcome.summary for outcome in session.outcomes))
-        notes = (note for outcome in session.outcomes for note in outcome.result.notes)
+        notes = (note for outcome in session.outcomes for note in outcome.notes)
         self._remarks.setText("\n".join(dict.fromkeys(notes)))
+        self._export.setVisible(bool(session.outcomes))

@@ -25,12 +25,7 @@ from PySide6.QtWidgets import (
 
 from colorize_app.gui import theme
 from colorize_app.gui.labelling.controller import Controller
-from colorize_app.gui.labelling.widgets import (
-    MISTAKE,
-    class_colour,
-    paint_image,
-    to_image,
-)
+from colorize_app.gui.labelling.widgets import MISTAKE, class_colour, paint_image, to_image
 from colorize_core.compute import Array
 
 Index = QModelIndex | QPersistentModelIndex
@@ -57,6 +52,7 @@ class Tiles(QListView):
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # a steady width
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.clicked.connect(lambda index: self.sample_clicked.emit(self.samples[index.row()]))
 
@@ -91,8 +87,10 @@ class _TilePainter(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         lines = 2 if self._tiles.captions else 1
-        width = self._tiles.side + 2 * PADDING
-        return QSize(width, width + lines * (option.fontMetrics.height() + 2) + 2)
+        least = self._tiles.side + 2 * PADDING
+        room = max(self._tiles.maximumViewportSize().width() - 2, least)
+        height = least + lines * (option.fontMetrics.height() + 2) + 2
+        return QSize(room // (room // least), height)  # each row fills the width
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         tiles, colours = self._tiles, theme.colours()
@@ -103,14 +101,15 @@ class _TilePainter(QStyledItemDelegate):
             painter.setPen(QPen(QColor(colours.accent), 2))
             painter.setBrush(QColor(colours.selected))
             painter.drawRoundedRect(option.rect.adjusted(1, 1, -1, -1), 5, 5)
-        area = QRect(option.rect.x() + PADDING, option.rect.y() + PADDING, tiles.side, tiles.side)
+        area = option.rect.adjusted(PADDING, PADDING, -PADDING, 0)
+        area.setHeight(tiles.side)
         paint_image(painter, area, to_image(tiles.controller.session.pictures.thumbnail(sample)))
-        line = QRect(area.x(), area.bottom() + 3, tiles.side, option.fontMetrics.height() + 1)
+        line = QRect(area.x(), area.bottom() + 3, area.width(), option.fontMetrics.height() + 1)
         self._paint_class(painter, line, sample)
         if tiles.captions:
             painter.setPen(QColor(colours.muted))
             below = line.translated(0, line.height() + 1)
-            painter.drawText(below, Qt.AlignmentFlag.AlignCenter, tiles.captions[index.row()])
+            _write(painter, below, tiles.captions[index.row()])
         painter.restore()
 
     def _paint_class(self, painter: QPainter, line: QRect, sample: int) -> None:
@@ -135,5 +134,9 @@ class _TilePainter(QStyledItemDelegate):
             if is_mistake:
                 text, ink = f"\N{MULTIPLICATION SIGN} {text}", MISTAKE
         painter.setPen(ink)
-        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, line.width())
-        painter.drawText(line, Qt.AlignmentFlag.AlignCenter, text)
+        _write(painter, line, text)
+
+
+def _write(painter: QPainter, line: QRect, text: str) -> None:
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, line.width())
+    painter.drawText(line, Qt.AlignmentFlag.AlignCenter, text)

@@ -44,6 +44,8 @@ class DatasetWorkspace(QWidget):
         self.setLayout(column(self._stack, self.status, spacing=0))
 
         self.grid.tiles.sample_clicked.connect(self.inspector.stamp)
+        # Letters are shortcuts again once the class has been typed.
+        self.inspector.assigned.connect(lambda: self.tabs.currentWidget().setFocus())
         self.tabs.currentChanged.connect(self._refresh)
         controller.opened.connect(self._show_session)
         controller.failed.connect(lambda what, why: dialogs.show_error(self, what, why))

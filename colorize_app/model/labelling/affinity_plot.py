@@ -55,9 +55,9 @@ class AffinityPlot:
             some = weights[:: max(len(weights) // 100_000, 1)]
             norm = PowerNorm(0.5, 0, np.percentile(some, 99.5) if some.any() else 1)
             image = axes.imshow([[0]], "magma", norm, interpolation="nearest")
-            axes.add_collection(LineCollection([], colors="white", linewidths=0.5, alpha=0.3))
+            axes.add_collection(LineCollection([], colors="white", linewidths=0.5))
             axes.tick_params(length=0)
-            bar = figure.colorbar(image, location="bottom", shrink=0.6, aspect=40, pad=0.02)
+            bar = figure.colorbar(image, location="bottom", shrink=0.6, aspect=40, pad=0.0)
             bar.set_label("affinity")
         self.update()
 
@@ -82,21 +82,26 @@ class AffinityPlot:
         ends = self.corner + self.side
         left, top = self.corner.astype(int)
         right, bottom = np.minimum(np.ceil(ends).astype(int), len(self.order))
+        faintness = np.clip(4 / self._classes_in_view, 0.1, 0.35)
         for panel, axes in enumerate(self.axes):
             rows, columns = self.order[top:bottom], self.order[left:right]
             axes.images[0].set_data(pool(self.matrix(panel), rows, columns, MOST_CELLS))
             axes.images[0].set_extent((left, right, bottom, top))
-            axes.collections[0].set_segments(self._boundaries())
+            axes.collections[0].set(segments=self._boundaries(), alpha=faintness)
             for axis, start, end in zip((axes.xaxis, axes.yaxis), self.corner, ends, strict=True):
                 edges = np.clip(self._edges, start, end)
                 shown = np.diff(edges) > 0
                 middles = (edges[1:] + edges[:-1]) / 2
-                name_ticks(axis, middles[shown], self._names[shown].tolist(), self.side)
+                name_ticks(axis, middles[shown], self._names[shown].tolist())
             axes.set(xlim=(self.corner[0], ends[0]), ylim=(ends[1], self.corner[1]))
             axes.set_title(self._title(self.outcomes[panel]))
 
+    @property
+    def _classes_in_view(self) -> float:
+        return len(self._edges) * self.side / len(self.order)
+
     def _boundaries(self) -> list[Array]:
-        if len(self._edges) * self.side / len(self.order) > MOST_CELLS / 3:
+        if self._classes_in_view > MOST_CELLS / 3:
             return []  # so many lines would hide the matrix
         across = [np.array([(0, edge), (len(self.order), edge)]) for edge in self._edges[1:-1]]
         return across + [line[:, ::-1] for line in across]

@@ -7,26 +7,44 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import Locator, MaxNLocator
 
 from colorize_app.model.labelling.outcome import Outcome
 from colorize_app.model.plots import SERIES, plain
 from colorize_core.compute import Array
 
-MOST_TICKS = 21
+NAME_INCHES = 0.17
 LONGEST_NAME = 14
 MOST_COUNTED_CLASSES = 16
 
 
-def name_ticks(axis: Axis, positions: Array, names: Sequence[str], span: float) -> None:
-    """Name the classes along an axis, leaving out those that would crowd the one before."""
-    ticks: dict[float, str] = {}
-    last = -np.inf
-    for position, name in zip(positions, names, strict=True):
-        if position - last >= span / MOST_TICKS:
-            last = position
-            ticks[position] = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
-    axis.set_ticks(list(ticks), [plain(name) for name in ticks.values()])
+class _Uncrowded(Locator):
+    """Those of some positions whose names have room, at whatever size the plot is drawn."""
+
+    def __init__(self, axis: Axis, positions: Array) -> None:
+        self._axis, self._positions = axis, positions
+
+    def __call__(self) -> list[float]:
+        box = self._axis.axes.bbox
+        inches = min(box.width, box.height) / self._axis.figure.dpi
+        gap = np.ptp(self._axis.get_view_interval()) * NAME_INCHES / max(inches, NAME_INCHES)
+        kept: list[float] = []
+        for position in self._positions.tolist():
+            if not kept or position - kept[-1] >= gap:
+                kept.append(position)
+        return kept
+
+
+def name_ticks(axis: Axis, positions: Array, names: Sequence[str]) -> None:
+    """Name the classes along an axis of a square plot."""
+    by_position = dict(zip(positions.tolist(), names, strict=True))
+
+    def shortened(position: float, _: int) -> str:
+        name = by_position.get(position, "")
+        return plain(name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…")
+
+    axis.set_major_locator(_Uncrowded(axis, positions))
+    axis.set_major_formatter(shortened)
     if axis.axes.xaxis is axis and max(map(len, names), default=0) > 2:
         axis.set_tick_params(labelrotation=90)
 
@@ -59,12 +77,12 @@ def draw_confusion(figure: Figure, outcomes: Sequence[Outcome]) -> None:
         image = axes.imshow(shares, "magma", PowerNorm(0.5, 0, 100), interpolation="nearest")
         names = [*outcome.classes, "none"]
         for axis, count in zip((axes.yaxis, axes.xaxis), counts.shape, strict=True):
-            name_ticks(axis, np.arange(count), names[:count], count)
-        title = f"{outcome.title}: {outcome.accuracy_by_round[-1]:.1f}% right"
-        axes.set(title=title, xlabel="predicted class", ylabel="class in the file")
+            name_ticks(axis, np.arange(count), names[:count])
+        axes.set(title=outcome.summary, xlabel="predicted class")
         axes.tick_params(length=0)
         if len(counts) <= MOST_COUNTED_CLASSES:
             _write_counts(axes, counts, shares)
+    panels[0].set_ylabel("class in the file")
     bar = figure.colorbar(image, ax=panels, location="bottom", shrink=0.5, aspect=40, pad=0.03)
     bar.set_label("share of the class (%)")
 

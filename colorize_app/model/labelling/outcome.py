@@ -47,10 +47,14 @@ class Outcome:
     @property
     def summary(self) -> str:
         if self.accuracy_by_round:
-            right = self.accuracy_by_round[-1]
-            return f"{self.title}: {right:.1f}% of {self.hidden.sum():,} hidden labels right"
+            return f"{self.title}: {self.accuracy_by_round[-1]:.1f}% right"
         predicted = np.count_nonzero(self.result.labels != self.result.given)
-        return f"{self.title}: {predicted:,} samples labelled"
+        return f"{self.title}: {predicted:,} labelled"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        scored = f"Scored on {self.hidden.sum():,} hidden labels."
+        return (scored, *self.result.notes) if self.accuracy_by_round else self.result.notes
 
     def confusion(self) -> Array:
         """(classes, classes + 1) counts of true against predicted. The last column is 'none'."""

@@ -6,6 +6,9 @@ from colorize_core.compute import Array
 from colorize_core.files.datasets import Dataset
 
 MOST_BARS = 48
+MOST_MEASUREMENTS = 8
+MOST_SURVEYED = 5_000_000
+"""How many values are looked at to find their range."""
 BAR_COLOUR = (122, 152, 196)
 TOO_LIGHT, EXACT, TOO_DARK = (70, 150, 255), (24, 24, 26), (255, 140, 50)
 
@@ -18,6 +21,14 @@ def describe(dataset: Dataset) -> str:
     return f"{len(dataset):,} {kind}, {classes or f'{count:,} classes'}"
 
 
+def measurements(dataset: Dataset, sample: int) -> dict[str, str]:
+    """A sample's first values by their headings, if it is a row of a table and not a picture."""
+    headings = () if dataset.image_shape else dataset.feature_names[:MOST_MEASUREMENTS]
+    return {
+        name: f"{value:.6g}" for name, value in zip(headings, dataset.rows(sample), strict=False)
+    }
+
+
 class Pictures:
     """Each picture is an (H, W, 4) array of 8-bit RGBA."""
 
@@ -25,7 +36,8 @@ class Pictures:
         self._dataset = dataset
         self.is_turned = False
         """Swaps rows and columns, for a file that flattened its pictures the other way."""
-        some = dataset.features[:: max(len(dataset) // 500, 1)]
+        count = min(500, max(MOST_SURVEYED // dataset.features.shape[1], 1))
+        some = dataset.rows(slice(None, None, max(len(dataset) // count, 1)))
         axis = None if dataset.image_shape else 0  # a table's columns each have their own unit
         self._low = some.min(axis).astype(np.float64)
         self._span = np.where(some.max(axis) > self._low, some.max(axis) - self._low, 1)
@@ -40,7 +52,7 @@ class Pictures:
     def thumbnail(self, sample: int) -> Array:
         if self._dataset.thumbnails:
             return self._opaque(self._dataset.thumbnails[sample])
-        return self.of(self._dataset.features[sample])
+        return self.of(self._dataset.rows(sample))
 
     def of(self, features: Array) -> Array:
         levels = np.clip((features - self._low) / self._span, 0, 1)

@@ -56,7 +56,7 @@ class Standing:
             return "No label yet"
         text = f"Given as {name}"
         if not self.is_given[sample]:
-            text = f"Predicted as {name}, confidence {self.confidence[sample]:.2f}"
+            text = f"Predicted as {name}\nConfidence {self.confidence[sample]:.2f}"
         if truth not in (-1, self.labels[sample]):
             text += f"\nThe file says {self.classes[truth]}"
         return text

@@ -16,9 +16,11 @@ from colorize_core.files.datasets.layout import NONE, Reading, listed
 from colorize_core.files.datasets.shapes import picture_shape
 from colorize_core.files.datasets.variables import Variables, read_variables
 from colorize_core.progress import Monitor
+from colorize_core.subspace.result import Matrix
 
 FEATURE_NAMES = {"x", "fea", "features", "data", "images", "attributes"}
 EDGE_COLUMNS = {"last column": -1, "first column": 0}
+MOST_DENSIFIED = 50_000_000
 
 
 def read(path: Path, reading: Reading, monitor: Monitor) -> Dataset:
@@ -30,16 +32,16 @@ def read(path: Path, reading: Reading, monitor: Monitor) -> Dataset:
     if len(chosen := _choose_features(matrices, vectors, parts, reading)) > 1:
         reading.notes.append(f"Joined the parts {listed(chosen)}.")
         labels = np.concatenate([vectors[parts[name]] for name in chosen])
-        samples = np.concatenate(
-            [_samples(matrices[name], len(vectors[parts[name]]), reading) for name in chosen]
-        )
+        pieces = [_samples(matrices[name], len(vectors[parts[name]]), reading) for name in chosen]
+        is_sparse = any(map(scipy.sparse.issparse, pieces))
+        samples = scipy.sparse.vstack(pieces) if is_sparse else np.concatenate(pieces)
     else:
         samples, labels = _with_labels(chosen[0], matrices[chosen[0]], vectors, reading)
-    features = samples.reshape(len(samples), math.prod(samples.shape[1:]))
+    features = samples.reshape(samples.shape[0], math.prod(samples.shape[1:]))
     dataset = assemble(reading, features, None if labels is None else labels.tolist())
     if samples.ndim == 3 or samples.shape[3:] == (3,):
         return replace(dataset, image_shape=samples.shape[1:])
-    shape = picture_shape(dataset.features)
+    shape = None if scipy.sparse.issparse(features) else picture_shape(dataset.features)
     if shape and path.suffix.lower() == ".mat":
         return replace(dataset, image_shape=shape[::-1], image_order="F")
     return replace(dataset, image_shape=shape)
@@ -142,7 +144,7 @@ def _choose_features(
 
 def _with_labels(
     name: str, matrix: Any, vectors: Variables, reading: Reading
-) -> tuple[Array, Array | None]:
+) -> tuple[Matrix, Array | None]:
     fitting = [key for key, vector in vectors.items() if len(vector) in _ends(matrix)]
     likely = _likely_labels(name, matrix, vectors)
     misfits = [key for key in vectors if _named_as_labels(key)]
@@ -151,7 +153,8 @@ def _with_labels(
         raise ValueError(
             f"{misfits[0]!r} has {len(vectors[misfits[0]]):,} labels, but {name!r} is {size}"
         )
-    edges = list(EDGE_COLUMNS) if not fitting and matrix.ndim == 2 else []
+    is_table = matrix.ndim == 2 and not scipy.sparse.issparse(matrix)
+    edges = list(EDGE_COLUMNS) if is_table and not fitting else []
     if edges:
         matrix = _samples(matrix, None, reading)
         likely = _label_columns(matrix)
@@ -172,11 +175,13 @@ def _label_columns(matrix: Array) -> list[str]:
     return [name for name, at in EDGE_COLUMNS.items() if looks_like_classes(matrix[:, at])]
 
 
-def _samples(matrix: Any, count: int | None, reading: Reading) -> Array:
+def _samples(matrix: Any, count: int | None, reading: Reading) -> Matrix:
     """The matrix with its samples along the first axis. `count` is how many there should be."""
     ends = dict(zip(("rows", "columns"), _ends(matrix), strict=True))
     ways = [way for way, size in ends.items() if count in (size, None)]
     question = f"the matrix is {count} x {count}, so its samples could lie either way"
     way = reading.choose("samples", ways, ways if count else ["rows"], question)
+    if scipy.sparse.issparse(matrix) and math.prod(matrix.shape) > MOST_DENSIFIED:
+        return matrix if way == "rows" else matrix.T
     require_size(ends[way], math.prod(matrix.shape) // ends[way])
     return _dense(matrix) if way == "rows" else np.moveaxis(_dense(matrix), -1, 0)

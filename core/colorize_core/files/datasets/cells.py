@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -16,6 +17,7 @@ from charset_normalizer import from_bytes
 
 from colorize_core.compute import Array
 from colorize_core.files.datasets.layout import Choice, Reading
+from colorize_core.files.datasets.numbers import is_number
 from colorize_core.progress import Monitor
 
 MOST_CELLS = 60_000_000
@@ -39,22 +41,27 @@ class Grid:
     separator: str
     """Empty for a workbook."""
 
-    def rows(self, which: Array | slice) -> "Grid":
-        return Grid(self.cells[which], self.lines[which], self.lengths[which], self.separator)
-
 
 def read_grid(path: Path, reading: Reading, monitor: Monitor) -> Grid:
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         return _grid(_workbook_rows(path, reading, monitor), "")
     _require_bytes(path.stat().st_size)
-    encoding = reading.layout.encoding
-    decoded = from_bytes(path.read_bytes(), cp_isolation=[encoding] if encoding else ENCODINGS)
-    if (text := decoded.best()) is None:
-        raise ValueError("it is not text in the expected encoding; name one with --encoding")
-    reading.choices["encoding"] = Choice(tuple(ENCODINGS), encoding or text.encoding)
-    lines = io.StringIO(str(text), newline=None).readlines()
+    lines = io.StringIO(_decode(path.read_bytes(), reading), newline=None).readlines()
     separator = _separator(lines)
     return _grid(_text_rows(lines, separator, monitor), separator)
+
+
+def _decode(data: bytes, reading: Reading) -> str:
+    asked = reading.layout.encoding
+    # Tables are not prose, so how natural the text looks is no guide: valid UTF-8 always wins.
+    found = from_bytes(data, threshold=math.inf, cp_isolation=[asked] if asked else ENCODINGS)
+    text = min(found, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
+    if text is None:
+        raise ValueError("it is not text in the expected encoding; name one with --encoding")
+    reading.choices["encoding"] = Choice(tuple(ENCODINGS), asked or text.encoding)
+    if not asked and text.encoding == "cp1252":
+        reading.notes.append("Took the text for Western European (Windows-1252).")
+    return str(text)
 
 
 def _require_bytes(size: int) -> None:
@@ -63,7 +70,7 @@ def _require_bytes(size: int) -> None:
 
 
 def _separator(lines: list[str]) -> str:
-    """The mark that splits the most rows alike. A comma may be a decimal mark, so it comes late."""
+    """The first mark that splits rows alike, into numbers. A comma may be a decimal mark."""
     sample = list(islice((line for line in lines if line.strip()), 200))
 
     def agreement(mark: str) -> float:
@@ -71,8 +78,16 @@ def _separator(lines: list[str]) -> str:
         widths = Counter(len(row) for row in rows if len(row) > 1)
         return max(widths.values(), default=0) + widths.total()
 
-    scores = {mark: agreement(mark) for mark in SEPARATORS}
-    return next(mark for mark in SEPARATORS if scores[mark] >= 0.6 * max(scores.values()))
+    def digits_in_numbers(mark: str) -> int:
+        rows = csv.reader(sample[-20:], delimiter=mark, skipinitialspace=True)
+        numbers = (cell for row in rows for cell in row[:50] if is_number(cell))
+        return sum(map(str.isdigit, "".join(numbers)))
+
+    marks = list(SEPARATORS)
+    for merit in (agreement, digits_in_numbers):
+        scores = {mark: merit(mark) for mark in marks}
+        marks = [mark for mark in marks if scores[mark] >= 0.6 * max(scores.values())]
+    return marks[0]
 
 
 def _text_rows(lines: list[str], separator: str, monitor: Monitor) -> Iterator[Row]:

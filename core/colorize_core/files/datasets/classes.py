@@ -4,14 +4,19 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from colorize_core.compute import Array
 from colorize_core.files.datasets.layout import Reading, listed
 
-BLANKS = frozenset({"", "?", "-", "\N{EN DASH}", "\N{EM DASH}", "nan", "na", "n/a", "#n/a", "null"})
-UNKNOWN = BLANKS | {"unknown", "unlabelled", "unlabeled"}
+BLANKS = frozenset(
+    {"", "?", "??", "???", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
+    | {"nan", "na", "n/a", "n.a.", "<na>", "null", "\\n", "missing"}
+    | {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}  # Excel's errors
+)
+UNKNOWN = BLANKS | {"unknown", "unlabelled", "unlabeled", "tbd"}
 # What a column or variable of classes tends to be called, the surest first.
 LABEL_WORDS = (
     ("label", "labels", "class", "classes", "target", "targets", "gnd"),
@@ -53,12 +58,10 @@ def looks_like_classes(values: Array) -> bool:
 
 def encode_classes(labels: Sequence[object], reading: Reading) -> tuple[Array, tuple[str, ...]]:
     """Each label's index into the sorted class names, -1 if unknown, and those names."""
-    spellings = {label: spelling(label) for label in dict.fromkeys(map(_text, labels))}
-    texts = [spellings[_text(label)] for label in labels]
-    unknown = UNKNOWN | {spelling(reading.layout.unknown).casefold()}
-    counts = Counter(text for text in texts if text.casefold() not in unknown)
-    if counts.keys() - {"+1", "1"} != {"-1"}:  # -1 marks the unknown, unless the classes are ±1
-        del counts["-1"]
+    texts = list(map(cache(spelling), labels))
+    counts = Counter(texts)
+    for mark in _unknown_marks(counts, reading):
+        del counts[mark]
     merged = _merge_letter_case(counts, reading)
     classes = sorted(set(merged.values()), key=lambda name: (natural_order(name), name))
     index = {name: code for code, name in enumerate(classes)}
@@ -66,8 +69,21 @@ def encode_classes(labels: Sequence[object], reading: Reading) -> tuple[Array, t
     return np.array(codes, np.intp), tuple(classes)
 
 
-def _text(label: object) -> str:
-    return "" if label is None else str(label)
+def _unknown_marks(counts: Counter[str], reading: Reading) -> list[str]:
+    """Which labels are no class. Once the user names one, NA or -1 is a class like any other."""
+    if (asked := reading.layout.unknown) is not None:
+        return [
+            text for text in counts if text.casefold() in ("", "nan", spelling(asked).casefold())
+        ]
+    marks = [text for text in counts if text.casefold() in UNKNOWN]
+    others = counts.keys() - {*marks}
+    if others in ({"-1", "1"}, {"-1", "+1"}):
+        reading.notes.append("Took -1 and 1 for two classes.")
+    elif "-1" in others:
+        marks.append("-1")
+    if worded := [mark for mark in marks if mark not in ("", "?", "nan")]:
+        reading.notes.append(f"Took these labels to mean 'not known': {listed(worded)}.")
+    return marks
 
 
 def _merge_letter_case(counts: Counter[str], reading: Reading) -> dict[str, str]:

@@ -5,23 +5,28 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+import scipy.sparse
 
 from colorize_core.compute import Array
 from colorize_core.files.datasets.classes import encode_classes
 from colorize_core.files.datasets.layout import Choice, Reading
+from colorize_core.subspace.result import Matrix
 
 MOST_SAMPLES = 1_000_000
 MOST_VALUES = 250_000_000
+MOST_SPARSE_FEATURES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    features: Array
-    """(samples, features), float32 and finite."""
+    features: Matrix
+    """(samples, features), float32 and finite. A large sparse matrix stays a `csr_array`."""
     labels: Array
     """Each sample's index into `classes`, or -1 where it is unknown."""
     classes: tuple[str, ...]
     names: tuple[str, ...]
+    feature_names: tuple[str, ...] = ()
+    """A table's headings."""
     image_shape: tuple[int, ...] | None = None
     """(height, width) or (height, width, 3), if each sample is a picture."""
     image_order: Literal["C", "F"] = "C"
@@ -32,13 +37,20 @@ class Dataset:
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
-        return len(self.features)
+        return len(self.names)
+
+    def rows(self, which: int | slice) -> Array:
+        """The features of some samples, as a dense array."""
+        found = self.features[which]
+        return np.asarray(found.toarray() if scipy.sparse.issparse(found) else found)
 
 
-def require_size(samples: int, features: int) -> None:
+def require_size(samples: int, features: int, *, is_sparse: bool = False) -> None:
     if samples > MOST_SAMPLES:
         raise ValueError(f"it has {samples:,} samples, and the limit is {MOST_SAMPLES:,}")
-    if samples * features > MOST_VALUES:
+    if is_sparse and features > MOST_SPARSE_FEATURES:
+        raise ValueError(f"it has {features:,} features, and the limit is {MOST_SPARSE_FEATURES:,}")
+    if not is_sparse and samples * features > MOST_VALUES:
         raise ValueError(
             f"it has {samples:,} x {features:,} values, and the limit is {MOST_VALUES:,} in all"
         )
@@ -46,7 +58,7 @@ def require_size(samples: int, features: int) -> None:
 
 def assemble(
     reading: Reading,
-    features: Array,
+    features: Matrix,
     labels: Sequence[object] | None,
     names: Sequence[str] | None = None,
 ) -> Dataset:
@@ -54,14 +66,19 @@ def assemble(
     count, width = features.shape
     if count < 2 or not width:
         raise ValueError("a dataset needs at least two samples with at least one number each")
-    require_size(count, width)
-    names = tuple(map(str, range(1, count + 1)) if names is None else names)
+    is_sparse = scipy.sparse.issparse(features)
+    require_size(count, width, is_sparse=is_sparse)
+    names = tuple(name or str(at) for at, name in enumerate(names or [""] * count, 1))
     with np.errstate(over="ignore"):
-        features = np.require(features, np.float32, ["C", "W"])
-    if (infinite := np.isinf(features).any(axis=1)).any():
-        raise ValueError(f"sample {names[infinite.argmax()]} has an infinite or too large value")
-    _fill_missing(features, reading)
-    if zeros := count - np.count_nonzero(features.any(axis=1)):
+        if is_sparse:
+            features = scipy.sparse.csr_array(features, dtype=np.float32)
+        else:
+            features = np.require(features, np.float32, ["C", "W"])
+            _fill_missing(features, reading)
+        sizes = abs(features).sum(axis=1, dtype=np.float64)
+    if (bad := ~np.isfinite(sizes)).any():
+        raise ValueError(f"sample {names[bad.argmax()]} has an infinite or too large value")
+    if zeros := np.count_nonzero(sizes == 0):
         reading.notes.append(f"Samples that are all zeros, and so may get no label: {zeros:,}.")
     codes, classes = encode_classes([None] * count if labels is None else labels, reading)
     return Dataset(
@@ -75,6 +92,6 @@ def _fill_missing(features: Array, reading: Reading) -> None:
         return
     features[missing] = 0
     present = np.maximum(len(features) - missing.sum(axis=0), 1)
-    means = features.sum(axis=0, dtype=np.float64) / present
+    means = features.sum(axis=0, dtype=np.float64, where=np.isfinite(features)) / present
     np.copyto(features, means, where=missing, casting="same_kind")
     reading.notes.append(f"Missing values, each filled with its feature's mean: {missing.sum():,}.")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,7 +17,7 @@ from colorize_core.subspace.result import UNKNOWN, Labelling
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 MATRIX_SUFFIXES = (".npz", ".mat")
-MOST_DENSE_SAMPLES = 5000
+MOST_DENSE_VALUES = 25_000_000
 
 Row = Sequence[str | float | None]
 
@@ -60,7 +61,7 @@ def _write_text(stream: BinaryIO, rows: Iterator[Row], separator: str) -> None:
     csv.writer(buffer, delimiter=separator).writerows(map(_defused, row) for row in rows)
     text = buffer.getvalue()
     # Excel takes UTF-8 for a legacy encoding unless it starts with a byte-order mark.
-    stream.write(text.encode("ascii" if text.isascii() else "utf-8-sig", "replace"))
+    stream.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))
 
 
 def _defused(cell: str | float | None) -> str | float | None:
@@ -103,22 +104,26 @@ def _matrices(labelling: Labelling, names: Sequence[str], classes: Sequence[str]
     }
 
 
+def _sparse_keys(matrices: dict[str, Any]) -> list[str]:
+    return [key for key, matrix in matrices.items() if scipy.sparse.issparse(matrix)]
+
+
 def _write_matlab(stream: BinaryIO, matrices: dict[str, Any]) -> None:
     """In MATLAB's terms: indices start at 1, text is in cells, and sparse matrices are double."""
     for key in ("labels", "given"):
         matrices[key] = matrices[key] + 1.0
     for key in ("classes", "names"):
         matrices[key] = matrices[key].astype(object)
-    for key in ("C", "affinity"):
+    for key in _sparse_keys(matrices):
         matrices[key] = matrices[key].astype(np.float64)
     scipy.io.savemat(stream, matrices, do_compression=True, oned_as="column")
 
 
 def _write_npz(stream: BinaryIO, matrices: dict[str, Any]) -> None:
-    """NPZ has no sparse type, so large N x N matrices are written as lists of their entries."""
-    for key in ("C", "affinity"):
+    """NPZ has no sparse type, so large sparse matrices are written as lists of their entries."""
+    for key in _sparse_keys(matrices):
         entries = scipy.sparse.coo_array(matrices.pop(key))
-        if entries.shape[0] <= MOST_DENSE_SAMPLES:
+        if math.prod(entries.shape) <= MOST_DENSE_VALUES:
             matrices[key] = entries.toarray()
         else:
             matrices[f"{key}_indices"] = np.array(entries.coords)

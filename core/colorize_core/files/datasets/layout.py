@@ -13,7 +13,7 @@ class Layout:
 
     labels: str | None = None
     """The column or variable that holds the classes, or 'none'. For pictures: 'folder',
-    'to-first-number', 'before-last-number' or 'first-word'."""
+    'outer-folder', 'to-first-number', 'before-last-number', 'first-word' or 'last-word'."""
     features: str | None = None
     """The variable that holds the samples, in a MATLAB or NumPy file."""
     samples: Literal["rows", "columns"] | None = None
@@ -31,7 +31,7 @@ class Layout:
     encoding: str | None = None
     """A text file's encoding, if it is not UTF-8, UTF-16 or Windows-1252."""
     unknown: str | None = None
-    """A label that means 'not known', as blanks do."""
+    """The label that means 'not known', as a blank does, in place of ?, NA, -1 and the like."""
     size: str | None = None
     """Resize pictures to WIDTHxHEIGHT, or to 'small' (at most 1,024 pixels), or keep 'full'."""
 
@@ -41,18 +41,15 @@ class Choice:
     """The values that one field of a `Layout` can take for a file, and the one in force."""
 
     values: tuple[str, ...]
-    chosen: str | None
+    chosen: str
 
 
 class AmbiguousLayout(ValueError):
-    """A file can be read in several ways. `choices` has one entry with nothing chosen."""
+    """A file can be read in several ways: those that give `option` one of the `likely` values."""
 
-    def __init__(
-        self, question: str, option: str, likely: Sequence[str], choices: dict[str, Choice]
-    ) -> None:
+    def __init__(self, question: str, option: str, likely: Sequence[str]) -> None:
         super().__init__(f"{question}; choose with --{option}: {listed(likely)}")
-        self.question = question
-        self.choices = choices
+        self.question, self.option, self.likely = question, option, tuple(likely)
 
 
 @dataclass
@@ -71,13 +68,12 @@ class Reading:
         question: str = "",
     ) -> str:
         """The value that the layout gives for `option`, or else the only likely one."""
-        self.choices[option] = Choice(tuple(values), None)
         if (asked := getattr(self.layout, option)) is not None:
             chosen = match(option, asked, values)
         elif len(likely) == 1:
             chosen = likely[0]
         else:
-            raise AmbiguousLayout(question, option, likely, self.choices)
+            raise AmbiguousLayout(question, option, likely)
         self.choices[option] = Choice(tuple(values), chosen)
         return chosen
 

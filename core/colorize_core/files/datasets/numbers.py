@@ -7,10 +7,12 @@ from contextlib import suppress
 import numpy as np
 
 from colorize_core.compute import Array
-from colorize_core.files.datasets.classes import BLANKS
+from colorize_core.files.datasets.classes import UNKNOWN
 from colorize_core.files.datasets.layout import Reading
 
 _DECORATION = re.compile(r"[\s'\N{RIGHT SINGLE QUOTATION MARK}$€£¥]")
+# East Asian keyboards type full-width copies of the ASCII signs.
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x2212: ord("-")}
 _GROUPS = r"[1-9]\d{{0,2}}(?:\{0}\d\d)*(?:\{0}\d{{3}})+"
 _NUMBERS = {
     decimal: re.compile(
@@ -23,8 +25,8 @@ _WORDS = {"true": 1.0, "false": 0.0, "inf": math.inf, "-inf": -math.inf, "none":
 
 def parse_number(cell: str, decimal: str) -> float | None:
     """The cell's value: NaN if it is blank, and None if it is text."""
-    text = _DECORATION.sub("", cell).casefold().replace("\N{MINUS SIGN}", "-")
-    if text in BLANKS:
+    text = _DECORATION.sub("", cell.translate(_NARROW)).casefold()
+    if text in UNKNOWN:
         return math.nan
     if text in _WORDS:
         return _WORDS[text]
@@ -34,6 +36,11 @@ def parse_number(cell: str, decimal: str) -> float | None:
         return None
     plain = digits.replace(".", "").replace(",", ".") if decimal == "comma" else digits
     return float(plain.replace(",", "")) / (1 if digits == text else 100)
+
+
+def is_number(cell: str) -> bool:
+    """Under either decimal mark."""
+    return any(parse_number(cell, decimal) is not None for decimal in _NUMBERS)
 
 
 def parse_column(cells: Array, decimal: str) -> tuple[Array, Array]:

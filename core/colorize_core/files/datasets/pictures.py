@@ -1,12 +1,13 @@
 """A folder or a zip file of pictures, with the class in each folder's or file's name."""
 
 import math
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile, ZipInfo
 
@@ -28,14 +29,17 @@ from colorize_core.image.yuv import luma
 from colorize_core.progress import Monitor
 
 MOST_FILE_BYTES = 500_000_000
+MOST_PIXELS_UNASKED = 25_000_000
+"""A set with more than this is shrunk, unless a size is given."""
 SMALL_PIXELS = 1024
 THUMBNAIL_SIDE = 96
 SPLIT_FOLDERS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 # Where the class is in a file's name. The first rule that sorts the files into groups is taken.
 NAME_RULES = {
-    "to-first-number": re.compile(r"\D*\d+"),  # subject01.wink, s3_12
-    "before-last-number": re.compile(r".*?(?=[\W_]*\d+\W*$)"),  # Ada_Lovelace_0002, cat.12
+    "to-first-number": re.compile(r"^\D*\d+"),  # subject01.wink, s3_12
+    "before-last-number": re.compile(r"^.*?(?=[\W_]*\d+\W*$)"),  # Ada_Lovelace_0002, cat.12
     "first-word": re.compile(r"[^\W_]+"),  # ada-smiling
+    "last-word": re.compile(r"[^\W_]+$"),  # 0042_ada
 }
 
 Files = dict[str, Callable[[], bytes]]
@@ -43,7 +47,7 @@ Size = tuple[int, int]
 
 
 def read(path: Path, reading: Reading, monitor: Monitor) -> Dataset:
-    with _files_in(path) as files:
+    with _files_in(path, monitor) as files:
         require_size(len(files), 1)
         try:
             size = reading.layout.size or "full"
@@ -63,12 +67,16 @@ class _Unresizable(ValueError):
 
 
 @contextmanager
-def _files_in(path: Path) -> Iterator[Files]:
+def _files_in(path: Path, monitor: Monitor) -> Iterator[Files]:
     if path.is_dir():
         # Unlike "**" alone, the first "*" enters class folders that are links.
         found = filter(Path.is_file, chain(path.glob("*"), path.glob("*/**/*")))
-        limited = islice(found, MOST_SAMPLES + 1)
-        yield _visible({f.relative_to(path).as_posix(): partial(_from_disk, f) for f in limited})
+        files: Files = {}
+        for file in islice(found, MOST_SAMPLES + 1):
+            monitor.check()
+            name = os.fsencode(file.relative_to(path).as_posix()).decode(errors="replace")
+            files[name] = partial(_from_disk, file)
+        yield _visible(files)
         return
     with ZipFile(path) as archive:
         entries = [entry for entry in archive.infolist() if not entry.is_dir()]
@@ -141,26 +149,27 @@ def _target(size: str, full: Size, count: int, reading: Reading) -> Size:
         raise ValueError(f"--size takes WIDTHxHEIGHT, 'small' or 'full', not {size!r}")
     reading.choices["size"] = Choice(tuple(dict.fromkeys([*named, "32x32", "64x64"])), size)
     width, height = named[size]
-    if count * width * height > MOST_VALUES:
-        raise _Unresizable(
-            f"{count:,} pictures of {width} x {height} exceed {MOST_VALUES:,} pixels"
-        )
+    most = MOST_PIXELS_UNASKED if size == "full" and not reading.layout.size else MOST_VALUES
+    if count * width * height > most:
+        raise _Unresizable(f"{count:,} pictures of {width} x {height} exceed {most:,} pixels")
     return width, height
 
 
 def _classes(names: list[str], reading: Reading) -> list[str] | None:
     paths = [PurePosixPath(name) for name in names]
     stems = [path.stem if path.suffix.lower() in READ_SUFFIXES else path.name for path in paths]
-    groupings = {"folder": _folders(paths)} | {
-        rule: [found[0] if (found := pattern.match(stem)) else "" for stem in stems]
+    groupings = _by_folder(paths) | {
+        rule: [found[0] if (found := pattern.search(stem)) else "" for stem in stems]
         for rule, pattern in NAME_RULES.items()
     }
     likely = [
         rule
         for rule, classes in groupings.items()
-        if 2 <= len(set(classes) - {""}) <= len(names) / (1 if rule == "folder" else 1.5)
+        if 2 <= len(set(classes) - {""}) <= len(names) / (1.5 if rule in NAME_RULES else 1)
     ]
-    chosen = reading.choose("labels", [*groupings, NONE], likely[:1] or [NONE])
+    likely = [rule for rule in likely if rule not in NAME_RULES] or likely[:1] or [NONE]
+    question = "there are folders within folders, and either could be the classes"
+    chosen = reading.choose("labels", [*groupings, NONE], likely, question)
     if chosen in NAME_RULES and reading.layout.labels is None:
         reading.notes.append(
             f"Took the classes from the file names: {groupings[chosen][0]!r} from {names[0]!r}."
@@ -168,12 +177,16 @@ def _classes(names: list[str], reading: Reading) -> list[str] | None:
     return groupings.get(chosen)
 
 
-def _folders(paths: list[PurePosixPath]) -> list[str]:
-    """Each file's folder. Files that lie loose, above the class folders, have none."""
-    above = {folder for path in paths for folder in path.parent.parents}
-    return [
-        ""
-        if path.parent in above or path.parent.name.lower() in SPLIT_FOLDERS
-        else path.parent.name
+def _by_folder(paths: list[PurePosixPath]) -> dict[str, list[str]]:
+    """Each file's innermost and outermost folder. Files that lie above the others have neither."""
+    trails = [
+        tuple(name for name in path.parent.parts if name.casefold() not in SPLIT_FOLDERS)
         for path in paths
     ]
+    levels = zip(*filter(None, trails), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    above = {trail[:depth] for trail in trails for depth in range(len(trail))} | {()}
+    inner = ["" if trail in above else trail[-1] for trail in trails]
+    outer = [trail[shared] if trail[shared:] else "" for trail in trails]
+    is_nested = any(len(trail) > shared + 1 for trail in trails)
+    return {"folder": inner, "outer-folder": outer} if is_nested else {"folder": inner}

@@ -5,9 +5,11 @@ import zlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
+import scipy.sparse
 
 from colorize_core.compute import Array
 from colorize_core.files.atomic import atomic_write
@@ -15,7 +17,7 @@ from colorize_core.files.datasets.dataset import Dataset
 from colorize_core.files.datasets.layout import Layout, Reading
 from colorize_core.files.datasets.loading import LABELS_SUFFIX
 from colorize_core.files.datasets.source import Source
-from colorize_core.progress import Monitor
+from colorize_core.progress import UNWATCHED, Monitor
 
 VERSION = 1
 MOST_BYTES = 500_000_000
@@ -44,6 +46,16 @@ class SavedLabels:
     source: Source
     _document: _Document
 
+    def load(self, monitor: Monitor = UNWATCHED) -> Dataset:
+        """The dataset as its own file has it."""
+        try:
+            return self.source.load(monitor)
+        except FileNotFoundError:
+            raise FileNotFoundError(
+                f"the labels belong to {self.source.place}, which is gone; if it has moved, "
+                "open it and choose File > Apply saved labels"
+            ) from None
+
     def applied_to(self, dataset: Dataset) -> tuple[Array, tuple[str, ...]]:
         """Each sample's saved label or -1, and the dataset's classes followed by any new ones."""
         entries = self._document.labels
@@ -56,7 +68,7 @@ class SavedLabels:
     def _positions(self, dataset: Dataset) -> list[int]:
         """Samples are found by name, so that a folder may grow. Without names, nothing may move."""
         entries = self._document.labels
-        if _checksum(dataset) == self._document.checksum:
+        if self._document.checksum == _checksum(dataset):
             if not all(0 <= entry.position < len(dataset) for entry in entries):
                 raise ValueError("the labels file is damaged")
             return [entry.position for entry in entries]
@@ -70,7 +82,8 @@ class SavedLabels:
 
 
 def _checksum(dataset: Dataset) -> int:
-    return zlib.crc32(dataset.features.data)
+    features = dataset.features
+    return zlib.crc32(features.data if scipy.sparse.issparse(features) else features)
 
 
 def write_saved_labels(
@@ -81,12 +94,14 @@ def write_saved_labels(
         place = place.resolve()
         with suppress(ValueError):  # on another Windows drive
             place = Path(os.path.relpath(place, path.resolve().parent))
+    # What the reader worked out is written down, so that a later release reads the same.
+    settled: dict[str, Any] = {option: each.chosen for option, each in dataset.choices.items()}
     known = np.flatnonzero(given >= 0).tolist()
     document = _Document(
         version=VERSION,
         dataset=Path(place).as_posix(),
         built_in=isinstance(place, str),
-        layout=source.layout,
+        layout=replace(source.layout, **settled),
         checksum=_checksum(dataset),
         labels=[_Entry(at, dataset.names[at], classes[given[at]]) for at in known],
     )
@@ -115,6 +130,6 @@ def read_saved_labels(path: Path) -> SavedLabels:
 def read(path: Path, reading: Reading, monitor: Monitor) -> Dataset:
     """The dataset that the file names, with the saved labels in place of its own."""
     saved = read_saved_labels(path)
-    dataset = saved.source.load(monitor)
+    dataset = saved.load(monitor)
     labels, classes = saved.applied_to(dataset)
     return replace(dataset, labels=labels, classes=classes, choices={})

@@ -21,6 +21,11 @@ class Source:
     def title(self) -> str:
         return self.place.name if isinstance(self.place, Path) else SAMPLES[self.place]
 
+    def is_at(self, path: Path) -> bool:
+        """Whether writing to `path` would replace the dataset."""
+        own = self.place
+        return isinstance(own, Path) and own.exists() and path.exists() and path.samefile(own)
+
     def load(self, monitor: Monitor = UNWATCHED) -> Dataset:
         if isinstance(self.place, Path):
             return load_dataset(self.place, self.layout, monitor)
@@ -42,4 +47,5 @@ def _subspaces() -> Dataset:
 
     features, labels = make_subspaces(corrupted=0.3)
     note = "Each class is a random subspace of 5 dimensions. Noise hits 30% of the values."
-    return assemble(Reading(AS_FOUND, notes=[note]), features, (labels + 1).tolist())
+    # Rounding hides the last digits, in which machines differ, from the checksum of saved labels.
+    return assemble(Reading(AS_FOUND, notes=[note]), features.round(4), (labels + 1).tolist())

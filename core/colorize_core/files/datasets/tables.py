@@ -1,40 +1,27 @@
-"""CSV, TSV and XLSX: finding the table among titles and notes, and each column's part in it."""
+"""CSV, TSV and XLSX: finding the table among its titles, notes and totals."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from colorize_core.compute import Array
 from colorize_core.files.datasets.cells import Grid, read_grid
-from colorize_core.files.datasets.classes import LABEL_WORDS, UNKNOWN, looks_like_classes, words
+from colorize_core.files.datasets.classes import LABEL_WORDS
+from colorize_core.files.datasets.columns import (
+    Column,
+    choose_labels,
+    choose_names,
+    feature_columns,
+)
 from colorize_core.files.datasets.dataset import Dataset, assemble
-from colorize_core.files.datasets.layout import NONE, Reading, listed, match
+from colorize_core.files.datasets.layout import NONE, Reading, match
 from colorize_core.files.datasets.numbers import choose_decimal, parse_column
 from colorize_core.files.datasets.shapes import picture_shape
 from colorize_core.progress import Monitor
 
-NAME_WORDS = {"id", "name", "file", "filename", "path", "index", "sample", "unnamed"}
 SUMMARY_WORDS = {"total", "totals", "sum", "subtotal", "grand total", "average"}
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    heading: str
-    cells: Array
-    values: Array
-    is_text: Array
-
-    @property
-    def is_numeric(self) -> bool:
-        return bool(np.count_nonzero(~np.isnan(self.values)) > self.is_text.sum())
-
-    @property
-    def is_distinct(self) -> bool:
-        """Whether every sample has a value of its own, as with names."""
-        texts = set(self.cells.tolist())
-        return len(texts) == len(self.cells) and not texts & UNKNOWN
 
 
 def read(path: Path, reading: Reading, monitor: Monitor) -> Dataset:
@@ -42,16 +29,17 @@ def read(path: Path, reading: Reading, monitor: Monitor) -> Dataset:
     lines, columns = _find_table(grid, reading, monitor.part(0.6, 1))
     for heading in reading.layout.ignore:
         del columns[match("ignore", heading, list(columns))]
-    labels = columns.pop(_choose_labels(columns, reading), None)
-    names = columns.pop(_choose_names(columns, reading), None)
-    features = _features(columns, lines, reading)
+    labels = columns.pop(choose_labels(columns, reading), None)
+    names = columns.pop(choose_names(columns, reading), None)
+    features = feature_columns(columns, lines, reading)
     dataset = assemble(
         reading,
-        features,
+        np.column_stack(list(features.values())),
         labels.cells.tolist() if labels else None,
         names.cells.tolist() if names else None,
     )
-    return replace(dataset, image_shape=picture_shape(dataset.features))
+    shape = picture_shape(dataset.features)
+    return replace(dataset, feature_names=tuple(features), image_shape=shape)
 
 
 def _find_table(grid: Grid, reading: Reading, monitor: Monitor) -> tuple[Array, dict[str, Column]]:
@@ -66,7 +54,10 @@ def _find_table(grid: Grid, reading: Reading, monitor: Monitor) -> tuple[Array, 
     is_number = ~np.isnan(values)
     numeric = is_number.sum(axis=0) >= np.maximum(is_text.sum(axis=0), 1)
     if not numeric.any():
-        raise ValueError("it has no column of numbers")
+        alone = len(values) == 1
+        raise ValueError(
+            "it has headings but no samples" if alone else "it has no column of numbers"
+        )
 
     header = _find_header(grid, is_text[:, numeric], is_number[:, numeric], reading)
     rows = _sample_rows(grid, header, is_number[:, numeric].any(axis=1), reading)
@@ -149,76 +140,3 @@ def _require_even_rows(grid: Grid, header: int | None, rows: Array) -> None:
     if uneven.any():
         row = rows[uneven.argmax()]
         raise ValueError(f"line {grid.lines[row]} has {grid.lengths[row]} cells, not {width}")
-
-
-def _choose_labels(columns: dict[str, Column], reading: Reading) -> str:
-    question = "several columns could hold the labels"
-    likely = _likely_labels(columns) or [NONE]
-    chosen = reading.choose("labels", [*columns, NONE], likely, question)
-    is_guess = reading.layout.labels is None and not set(words(chosen)) & {*LABEL_WORDS[0]}
-    if is_guess and chosen != NONE:
-        reading.notes.append(f"Took the labels from {chosen!r}.")
-    return chosen
-
-
-def _likely_labels(columns: dict[str, Column]) -> list[str]:
-    """The best candidates: by heading, then text that repeats, then whole numbers that do."""
-    for known in LABEL_WORDS:
-        if exact := [key for key in columns if key.casefold() in known]:
-            return exact
-    text = [
-        key
-        for key, column in columns.items()
-        if not column.is_numeric and column.is_text.any() and not column.is_distinct
-    ]
-    keys = [key for key in columns if not _counts_rows(columns[key])]
-    whole = [key for key in keys if looks_like_classes(columns[key].values)]
-    for likely in (
-        [key for key in text + whole if set(words(key)) & {*LABEL_WORDS[0], *LABEL_WORDS[1]}],
-        [key for key in text if not set(words(key)) & {"date", "time", "notes", "comment"}],
-        [key for key in whole if key.casefold() == "y"],
-    ):
-        if likely:
-            return likely
-    return [key for key in whole if key in (keys[0], keys[-1])]
-
-
-def _counts_rows(column: Column) -> bool:
-    return len(column.values) > 3 and bool((np.diff(column.values) == 1).all())
-
-
-def _choose_names(columns: dict[str, Column], reading: Reading) -> str:
-    def is_headed_as_names(column: Column) -> bool:
-        heading = [word for word in words(column.heading) if word not in ("0", "no", "number")]
-        return bool(heading) and heading[-1] in NAME_WORDS
-
-    first = next(iter(columns.values()), None)
-    identifiers = [
-        key
-        for key, column in columns.items()
-        if is_headed_as_names(column) or (column is first and _counts_rows(column))
-    ]
-    text = [key for key, column in columns.items() if not column.is_numeric and column.is_distinct]
-    likely = sorted(identifiers + text, key=lambda key: columns[key].is_numeric)
-    chosen = reading.choose("names", [*columns, NONE], likely[:1] or [NONE])
-    if reading.layout.names is None and (spare := [k for k in identifiers if k != chosen]):
-        reading.notes.append(f"Left out, as they only identify the samples: {listed(spare)}.")
-        for key in spare:
-            del columns[key]
-    return chosen
-
-
-def _features(columns: dict[str, Column], lines: Array, reading: Reading) -> Array:
-    numeric = {key: column for key, column in columns.items() if column.is_numeric}
-    if not numeric:
-        raise ValueError("it has no column of numbers besides its names and labels")
-    if unused := [key for key in columns if key not in numeric]:
-        reading.notes.append(f"Columns that hold no numbers, and were left out: {listed(unused)}.")
-    for key, column in numeric.items():
-        if column.is_text.any():
-            row = column.is_text.argmax()
-            raise ValueError(
-                f"line {lines[row]} has {column.cells[row]!r} where {key!r} needs a number; "
-                "mend it, or leave the column out with --ignore"
-            )
-    return np.column_stack([column.values for column in numeric.values()])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile, is_zipfile
@@ -36,7 +37,9 @@ def _read_npy(path: Path) -> Any:
     try:
         array = np.lib.format.open_memmap(path, mode="r")
     except ValueError as error:
-        raise ValueError(f"{path.name} is not a whole array of numbers or text") from error
+        raise ValueError(
+            "it is damaged, or holds Python objects, which are unsafe to load"
+        ) from error
     _require_values(array.size)
     return np.array(array)
 
@@ -70,14 +73,23 @@ def _npz_member(archive: Any, name: str) -> Any:
 
 
 def _read_matlab(path: Path) -> Variables:
-    try:
-        with path.open("rb") as stream:
-            if scipy.io.matlab.matfile_version(stream)[0] == 2:
-                return _read_hdf5(path)
-            for _, shape, kind in scipy.io.whosmat(stream):
-                _require_values(0 if kind == "sparse" else math.prod(shape))
+    with path.open("rb") as stream:
+        with _as_damage():
+            is_hdf5 = scipy.io.matlab.matfile_version(stream)[0] == 2
+            contents = [] if is_hdf5 else scipy.io.whosmat(stream)
+        if is_hdf5:
+            return _read_hdf5(path)
+        for _, shape, kind in contents:
+            _require_values(0 if kind == "sparse" else math.prod(shape))
+        with _as_damage():
             return dict(_flatten(scipy.io.loadmat(stream, simplify_cells=True)))
-    except (scipy.io.matlab.MatReadError, IndexError, TypeError) as error:
+
+
+@contextmanager
+def _as_damage() -> Iterator[None]:
+    try:
+        yield
+    except (scipy.io.matlab.MatReadError, IndexError, TypeError, ValueError, OSError) as error:
         raise ValueError("it is damaged, or is not a MATLAB file") from error
 
 

@@ -1,0 +1,85 @@
+import csv
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from colorize_app.cli import main
+
+KINDS = np.repeat(["fern", "chêne"], 10)
+
+
+def write_table(path, labels):
+    points = np.random.default_rng(0).normal(size=(20, 3)) + 8 * (KINDS == "fern")[:, None]
+    rows = [f"p{at},{x},{y},{z},{labels[at]}\n" for at, (x, y, z) in enumerate(points)]
+    path.write_text("".join(["name,x,y,z,label\n", *rows]), "utf-8")
+
+
+@pytest.fixture(autouse=True)
+def table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_table(tmp_path / "é.csv", np.where(np.arange(20) % 5, "", KINDS))
+    return tmp_path / "é.csv"
+
+
+def written(column):
+    with Path("out.csv").open(encoding="utf-8-sig") as stream:
+        return [row[column] for row in csv.DictReader(stream)]
+
+
+def test_blanks_are_labelled(capsys):
+    assert main(["label", "é.csv", "-o", "out.csv", "-o", "out.npz"]) == 0
+    assert written("label") == KINDS.tolist()
+    assert written("source").count("given") == 4
+    assert np.load("out.npz")["affinity"].shape == (20, 20)
+    assert "Labelled 16 of 20 samples" in capsys.readouterr().out
+
+
+def test_a_fully_labelled_set_can_have_labels_hidden(table, capsys):
+    write_table(table, KINDS)
+    assert main(["label", "é.csv", "-o", "out.csv", "--method", "knn"]) == 0
+    assert "--per-class" in capsys.readouterr().err
+    assert main(["label", "é.csv", "-o", "out.csv", "--method", "knn", "--per-class", "1"]) == 0
+    assert (written("source").count("given"), written("label")) == (2, KINDS.tolist())
+
+
+def test_a_single_class_is_remarked_on(table, capsys):
+    write_table(table, ["fern"] + [""] * 19)
+    assert main(["label", "é.csv", "-o", "out.csv", "--method", "knn"]) == 0
+    assert set(written("label")) <= {"fern", ""}
+    assert "one class" in capsys.readouterr().err
+
+
+def test_a_flag_that_does_not_apply_is_remarked_on(capsys):
+    assert main(["label", "é.csv", "-o", "out.csv", "--method", "knn", "--size", "8x8"]) == 0
+    assert "--size does not apply" in capsys.readouterr().err
+
+
+def test_saved_labels_are_a_dataset(request, tmp_path):
+    shutil.copytree(request.config.rootpath / "tests/core/files/datasets/fixtures", tmp_path / "f")
+    assert main(["label", "f/version1.labels", "-o", "out.csv", "--method", "heat"]) == 0
+    assert written("label") == ["fern", "fern", "chêne", "chêne"]
+    assert main(["label", "f/version1.labels", "-o", "f/plants.csv", "--method", "heat"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("gone.csv -o out.csv", "no such file"),
+        ("é.csv -o out.png", "end its name with .csv"),
+        ("é.csv -o out.csv -o gone/out.mat", "cannot write"),
+        ("é.csv -o é.csv", "é.csv"),
+        ("é.csv -o out.csv --labels none", "found no labels"),
+        ("é.csv -o out.csv --labels kind", "choose from 'name'"),
+        ("é.csv -o out.csv --method magic", "magic"),
+        ("é.csv -o out.csv --per-class 0", "at least 1"),
+        ("é.csv -o out.csv --gamma -1", "gamma"),
+    ],
+)
+def test_a_failure_is_one_line_and_writes_nothing(table, capsys, arguments, cause):
+    before = table.read_bytes()
+    assert main(["label", *arguments.split()]) != 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert [path.read_bytes() for path in table.parent.iterdir()] == [before]
