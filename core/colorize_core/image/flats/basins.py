@@ -2,95 +2,107 @@
 
 import numpy as np
 
-from colorize_core.compute import Array, kernel
+from colorize_core.compute import Array, in_bands, kernel
 
 # Whole-number lengths of a straight and a diagonal step.
 STEP = 5
 DIAGONAL = 7
-FAR = 30_000
+FAR = 10_000
+# Directions number the 3 x 3 pixels around a pixel row by row, so this one leads nowhere.
+STAY = 4
 
 
 @kernel
 def signed_distance(lines: Array) -> Array:
-    """int16, in `STEP`s a pixel: on paper the distance to ink, on ink minus that to paper."""
+    """int16, in `STEP`s a pixel and up to `FAR`: on paper the distance to ink, on ink minus that
+    to paper."""
     rows, columns = lines.shape
-    distance = np.full((rows, columns), FAR, np.int16)
+    height = np.empty((rows, columns), np.int16)
+    behind = np.empty(columns + 2, np.int16)
+    left, middle, right = behind[:-2], behind[1:-1], behind[2:]
+    near = np.empty(columns, np.int16)
+    zero = np.int16(0)
     for way in (1, -1):
-        for row in range(rows):
-            y = row if way > 0 else rows - 1 - row
-            for column in range(columns):
-                x = column if way > 0 else columns - 1 - column
-                best = int(distance[y, x])
-                for dy, dx in ((0, -1), (-1, -1), (-1, 0), (-1, 1)):
-                    v, u = y + way * dy, x + way * dx
-                    if 0 <= v < rows and 0 <= u < columns:
-                        before = distance[v, u] if lines[v, u] == lines[y, x] else 0
-                        best = min(best, before + (DIAGONAL if dy and dx else STEP))
-                distance[y, x] = best
-    for y in range(rows):
-        for x in range(columns):
-            if lines[y, x]:
-                distance[y, x] = -distance[y, x]
-    return distance
+        for count in range(rows):
+            y = count if way > 0 else rows - 1 - count
+            inked, row = lines[y], height[y]
+            if way > 0:
+                for x in range(columns):
+                    row[x] = -FAR if inked[x] else FAR
+            previous = height[y - way if count else y]
+            for x in range(columns):
+                middle[x] = previous[x]
+            behind[0], behind[-1] = middle[0], middle[-1]
+            for x in range(columns):
+                sign = np.int16(-1 if inked[x] else 1)
+                above = np.int16(sign * middle[x])
+                aslant = min(np.int16(sign * left[x]), np.int16(sign * right[x]))
+                near[x] = min(
+                    np.int16(sign * row[x]),
+                    np.int16(max(above, zero) + STEP),
+                    np.int16(max(aslant, zero) + DIAGONAL),
+                )
+            run, was_inked = FAR, inked[0 if way > 0 else -1]
+            for step in range(columns):
+                at = np.uintp(step if way > 0 else columns - 1 - step)
+                run = min(near[at], (run if inked[at] == was_inked else 0) + STEP)
+                was_inked = inked[at]
+                row[at] = -run if was_inked else run
+    return height
 
 
-@kernel
-def point_uphill(height: Array, uphill: Array, start: int, stop: int) -> None:
-    """Fill rows of `uphill` with each pixel's steepest neighbour, or itself at a summit."""
+def find_basins(height: Array) -> tuple[Array, Array]:
+    """Each pixel's basin as int32, and each basin's summit as an index into the flattened page."""
     rows, columns = height.shape
+    uphill = np.empty(height.shape, np.uint8)
+    in_bands(_point_uphill, rows, height.size, np.pad(height, 1, constant_values=-(2**15)), uphill)
+    summits = np.flatnonzero(uphill == STAY)
+    basins = np.full(height.size, -1, np.int32)
+    basins[summits] = np.arange(summits.size)
+    offsets = (columns * np.arange(-1, 2)[:, np.newaxis] + np.arange(-1, 2)).ravel()
+    in_bands(_climb, height.size, height.size, uphill.ravel(), offsets, basins)
+    return basins.reshape(height.shape), summits
+
+
+@kernel
+def _point_uphill(padded: Array, uphill: Array, start: int, stop: int) -> None:
+    """Each pixel's steepest way up. A tie goes to the first direction, so that level ground
+    drains one way and makes few summits."""
+    columns = uphill.shape[1]
+    best = np.empty(columns, np.int32)
     for y in range(start, stop):
+        here, out = padded[y + 1, 1:], uphill[y]
+        best[:] = 15 - STAY
+        for direction in range(9):
+            dy, dx = direction // 3, direction % 3
+            there, beside, level = padded[y + dy, dx:], padded[y + 1, dx:], padded[y + dy, 1:]
+            # The slope goes in the high bits and the direction in the low, for one comparison.
+            weight = np.int32(16 * (DIAGONAL if direction % 2 else STEP))
+            for x in range(columns):
+                slips_through_line = (here[x] > 0) & (beside[x] < 0) & (level[x] < 0)
+                rank = np.int32(np.int32(there[x] - here[x]) * weight + 15 - direction)
+                best[x] = max(best[x], np.int32(0 if slips_through_line else rank))
         for x in range(columns):
-            here = height[y, x]
-            steepest, target = 0, y * columns + x
-            for v in range(max(y - 1, 0), min(y + 2, rows)):
-                for u in range(max(x - 1, 0), min(x + 2, columns)):
-                    diagonal = v != y and u != x
-                    if diagonal and here > 0 and height[y, u] < 0 and height[v, x] < 0:
-                        continue  # would slip between two pixels of a slanted line
-                    slope = (height[v, u] - here) * (STEP if diagonal else DIAGONAL)
-                    # Level ground drains to its first pixel, so that it makes few summits.
-                    if slope > steepest or (slope == steepest == 0 and v * columns + u < target):
-                        steepest, target = slope, v * columns + u
-            uphill[y, x] = target
+            out[x] = 15 - (best[x] & 15)
 
 
 @kernel
-def climb(uphill: Array) -> None:
-    """Replace each entry of the flat array `uphill` with the summit that it leads to."""
-    for pixel in range(uphill.size):
-        summit = uphill[pixel]
-        while uphill[summit] != summit:
-            summit = uphill[summit]
-        step = pixel
-        while uphill[step] != summit:
-            following = uphill[step]
-            uphill[step] = summit
-            step = following
+def _climb(uphill: Array, offsets: Array, basins: Array, start: int, stop: int) -> None:
+    """Give each pixel the basin that it leads up to. Bands that meet write the same values."""
+    for pixel in range(start, stop):
+        top = pixel
+        while basins[np.uintp(top)] < 0:
+            top += offsets[uphill[np.uintp(top)]]
+        basin, at = basins[np.uintp(top)], pixel
+        while at != top:
+            basins[np.uintp(at)] = basin
+            at += offsets[uphill[np.uintp(at)]]
 
 
 @kernel
-def share_out(cells: Array, pixels: Array, parts: Array, room: int) -> None:
-    """Grow each of `parts` from its pixel through the cell that holds it, in place.
-
-    Parts are numbered above every cell. `room` is at least the area of the cells concerned.
-    """
-    rows, columns = cells.shape
-    queue = np.empty((room, 3), np.int32)
-    for index in range(pixels.size):
-        y, x = divmod(pixels[index], columns)
-        queue[index, 0], queue[index, 1], queue[index, 2] = y, x, cells[y, x]
-        cells[y, x] = parts[index]
-    # Diagonal steps lag a wave behind straight ones every other time, so fronts stay round.
-    older, first, end, wave = 0, 0, pixels.size, 0
-    while older < end:
-        last = end
-        for index in range(older if wave % 2 else first, last):
-            y, x, cell = queue[index, 0], queue[index, 1], queue[index, 2]
-            for v in range(max(y - 1, 0), min(y + 2, rows)):
-                for u in range(max(x - 1, 0), min(x + 2, columns)):
-                    if cells[v, u] == cell and (wave % 2 or v == y or u == x):
-                        cells[v, u] = cells[y, x]
-                        queue[end, 0], queue[end, 1], queue[end, 2] = v, u, cell
-                        end += 1
-        older = last if wave % 2 else first
-        first, wave = last, wave + 1
+def renumber(cells: Array, number: Array, start: int, stop: int) -> None:
+    """Replace rows of `cells` with their entries in `number`."""
+    for y in range(start, stop):
+        row = cells[y]
+        for x in range(row.size):
+            row[x] = number[np.uint32(row[x])]

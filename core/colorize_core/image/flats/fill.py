@@ -5,29 +5,28 @@ import colorsys
 import numpy as np
 
 from colorize_core.compute import Array
-from colorize_core.image.flats.basins import STEP
-from colorize_core.image.flats.cells import divide_page
+from colorize_core.image.flats.grey import as_grey
 from colorize_core.image.flats.ink import find_ink
+from colorize_core.image.flats.page import divide_page, highest_of_each
 from colorize_core.image.strokes import Stroke
 from colorize_core.progress import UNWATCHED, Monitor
 
 MOST_REGIONS = 2000
-NARROWEST = 3
+SMALLEST_HATCHING = 1500
 DAB_RADIUS = 6
 
 
 def fill_all_regions(image: Array, gap: int, monitor: Monitor = UNWATCHED) -> tuple[Stroke, ...]:
     """One dab in each closed region, each of its own colour, largest region first.
 
-    Slivers no wider than the gap, such as those of hatching, get none and join a neighbour.
+    A hatched region counts as one. A sliver no wider than the gap gets none, and joins a neighbour.
     """
-    page = divide_page(find_ink(image), np.empty(0, np.intp), gap, monitor)
-    clearance = page.height.take(page.summit) / STEP
-    deepest = np.empty(page.room.max() + 1, np.intp)
-    rising = np.argsort(clearance)
-    deepest[page.room[rising]] = rising
-    deepest = deepest[np.argsort(-np.bincount(page.room, page.area), kind="stable")]
-    deepest = deepest[clearance[deepest] > max(gap / 2 + 1, NARROWEST)][:MOST_REGIONS]
+    page = divide_page(find_ink(as_grey(image, np.uint8)), np.empty(0, np.intp), gap, monitor)
+    clearance, area = page.clearance, np.bincount(page.region, page.area)
+    worth_a_colour = (np.bincount(page.region, page.roomy) > 0) | (area >= SMALLEST_HATCHING)
+    largest_first = np.argsort(-area, kind="stable")
+    regions = largest_first[worth_a_colour[largest_first]][:MOST_REGIONS]
+    deepest = highest_of_each(page.region, clearance)[regions]
     ys, xs = np.divmod(page.summit[deepest], image.shape[1])
     radii = np.minimum(clearance[deepest] / 2, DAB_RADIUS)
     return tuple(

@@ -1,78 +1,102 @@
 """Reading a painted layer as patches of exact colour, whatever its brushes did at their edges."""
 
-import numpy as np
-from scipy import ndimage
+from typing import NamedTuple
 
-from colorize_core.compute import Array
+import numpy as np
+
+from colorize_core.compute import Array, kernel
+from colorize_core.image.flats.blobs import find_runs, spelt_out
 from colorize_core.image.yuv import from_unit, to_unit
 
-LEAVE_EMPTY = (254, 254, 254)
-"""The colour that asks for no fill in a painted layer."""
-
+FAINTEST_PAINT = 1 / 16
+"""Of the layer's greatest opacity. Below it lies a soft brush's spray, whose colour is rounding."""
 RAMP_REACH = 4
 SAME_PAINT = 6
+"""Levels out of 255 within which two touching colours are shades of one."""
 
 
-def read_patches(layer: Array) -> tuple[Array, Array]:
-    """Each pixel's patch, or -1, and the patches' (n, 3) uint8 colours.
+class Patches(NamedTuple):
+    """A patch is the pixels of one colour within one connected blob of paint."""
 
-    A patch is the pixels of one colour within one connected blob of paint.
-    """
-    patches = np.full(layer.shape[:2], -1, np.int32)
-    blobs, _ = ndimage.label(layer[..., 3] > 0, np.ones((3, 3)))
-    pixels = np.flatnonzero(blobs)
-    if not pixels.size:
-        return patches, np.empty((0, 3), np.uint8)
-    paint = _paint_at(layer, pixels)
-    keys = blobs.take(pixels).astype(np.int64) << 24 | paint[:, :3] @ (1 << 16, 1 << 8, 1)
-    keys, example, patch = np.unique(keys, return_index=True, return_inverse=True)
-    colours, alpha = paint[example, :3], paint[:, 3]
+    pixels: Array
+    """Indices into the flattened page."""
+    patch: Array
+    """For each of those, its row of `colours`."""
+    colours: Array
+    """(n, 3) float32, from 0 to 1."""
+
+
+NO_PATCHES = Patches(np.empty(0, np.intp), np.empty(0, np.intp), np.empty((0, 3), np.float32))
+
+
+def read_patches(layer: Array) -> Patches:
+    opacity = np.ascontiguousarray(layer[..., 3])
+    starts, lengths, blob = find_runs(opacity > opacity.dtype.type(opacity.max() * FAINTEST_PAINT))
+    if not starts.size:
+        return NO_PATCHES
+    pixels = spelt_out(starts, lengths)
+    exact = layer.reshape(-1, 4).take(pixels, axis=0)
+    paint = exact if exact.dtype == np.uint8 else from_unit(to_unit(exact), np.uint8)
+    blob = np.repeat(blob, lengths)
+    patch, example = _patches(blob, paint)
 
     # Pure pixels decide; in a blob that has none, the commonest colour still comes first.
-    pure = np.bincount(patch, _is_pure(layer, pixels, paint))
-    chosen = _choose(keys >> 24, colours, pure, np.bincount(patch, alpha**2))
-    strongest = np.zeros(keys.size, alpha.dtype)
+    alpha = to_unit(exact[:, 3])
+    pure = np.bincount(patch, _is_pure(pixels, paint, layer.shape[1]))
+    chosen = _choose(blob[example], paint[example, :3], pure, np.bincount(patch, alpha**2))
+    strongest = np.zeros(example.size, alpha.dtype)
     np.maximum.at(strongest, patch, alpha)
     firm = chosen[patch] & (2 * alpha >= strongest[patch])
-    patches.flat[pixels[firm]] = (np.cumsum(chosen) - 1)[patch[firm]]
-    return patches, colours[chosen].astype(np.uint8)
+    colours = to_unit(exact[example[chosen], :3])
+    return Patches(pixels[firm], (np.cumsum(chosen) - 1)[patch[firm]], colours)
 
 
-def _paint_at(layer: Array, pixels: Array) -> Array:
-    paint = layer.reshape(-1, 4)[pixels]
-    if paint.dtype != np.uint8:
-        paint = from_unit(to_unit(paint), np.dtype(np.uint8))
-    return paint.astype(np.int32)
+def _patches(blob: Array, paint: Array) -> tuple[Array, Array]:
+    """Each pixel's patch, numbered in the order of the blobs, and one pixel of each patch."""
+    keys = blob.astype(np.int64) << 24 | paint.view("<u4").ravel() & 0xFFFFFF
+    changes = np.flatnonzero(np.diff(keys, prepend=-1))
+    _, example, patch = np.unique(keys[changes], return_index=True, return_inverse=True)
+    return np.repeat(patch, np.diff(changes, append=keys.size)), changes[example]
 
 
-def _is_pure(layer: Array, pixels: Array, paint: Array) -> Array:
-    """Pixels that touch no other paint, and lie on no ramp of opacity or of colour."""
-    rows, columns = layer.shape[:2]
-    y, x = np.divmod(pixels, columns)
-
-    def beside(dy: int, dx: int) -> tuple[Array, Array]:
-        """The change of colour to the paint at an offset, and that paint's opacity."""
-        at = np.clip(y + dy, 0, rows - 1) * columns + np.clip(x + dx, 0, columns - 1)
-        other = _paint_at(layer, at)
-        return (other[:, :3] - paint[:, :3]) * (2 * other[:, 3:] > paint[:, 3:]), other[:, 3]
-
-    pure = np.ones(pixels.size, bool)
-    for dy, dx in ((0, 1), (1, 0), (0, -1), (-1, 0)):
-        change, alpha = beside(dy, dx)
-        pure &= ~change.any(axis=1) & (alpha <= paint[:, 3])
-    for dy, dx in ((0, RAMP_REACH), (RAMP_REACH, 0)):
-        pure &= (beside(dy, dx)[0] * beside(-dy, -dx)[0]).sum(axis=1) >= 0
+@kernel
+def _is_pure(pixels: Array, paint: Array, columns: int) -> Array:
+    """Which of the sorted `pixels` touch no other paint, and lie on no ramp of opacity or colour."""
+    pure = np.ones(pixels.size, np.bool_)
+    for dy, dx in ((0, 1), (1, 0), (0, RAMP_REACH), (RAMP_REACH, 0)):
+        offset, behind, ahead = dy * columns + dx, 0, 0
+        for here in range(pixels.size):
+            while pixels[behind] < pixels[here] - offset:
+                behind += 1
+            while ahead < pixels.size - 1 and pixels[ahead] < pixels[here] + offset:
+                ahead += 1
+            x = pixels[here] % columns if dx else 0
+            a = behind if pixels[behind] == pixels[here] - offset and x >= dx else here
+            b = ahead if pixels[ahead] == pixels[here] + offset and x + dx < columns else here
+            # Far fainter paint has no colour to speak of.
+            a = a if 2 * paint[a, 3] > paint[here, 3] else here
+            b = b if 2 * paint[b, 3] > paint[here, 3] else here
+            change, turn = 0, 0
+            for channel in range(3):
+                to_a = np.int32(paint[a, channel]) - np.int32(paint[here, channel])
+                to_b = np.int32(paint[b, channel]) - np.int32(paint[here, channel])
+                change += abs(to_a) + abs(to_b)
+                turn += to_a * to_b
+            if dy + dx == 1:
+                pure[here] &= change == 0 and max(paint[a, 3], paint[b, 3]) <= paint[here, 3]
+            else:
+                pure[here] &= turn >= 0
     return pure
 
 
 def _choose(blob: Array, colours: Array, pure: Array, amount: Array) -> Array:
-    """Each blob's main colour, and its other pure colours that are no mere shade of a chosen one."""
+    """Each blob's main colour, and its other pure colours that are no shade of a chosen one."""
     order = np.lexsort((-amount, -pure, blob))
     is_main = np.diff(blob[order], prepend=-1) > 0
     chosen = np.zeros(blob.size, bool)
     chosen[order[is_main]] = True
     for patch in order[~is_main & (pure[order] > 0)]:
         fellows = slice(*np.searchsorted(blob, (blob[patch], blob[patch] + 1)))
-        rivals = colours[fellows][chosen[fellows]]
+        rivals = colours[fellows][chosen[fellows]].astype(int)
         chosen[patch] = np.abs(rivals - colours[patch]).max(axis=1).min() > SAME_PAINT
     return chosen

@@ -1,16 +1,39 @@
-"""Kernels on a graph that is a list of pairs of nodes."""
+"""Operations on a graph that is a list of pairs of nodes."""
 
 import numpy as np
 
 from colorize_core.compute import Array, kernel
 
 
-@kernel
 def group_pairs(first: Array, second: Array, nodes: int) -> tuple[Array, Array]:
     """Number the distinct unordered pairs, in linear time.
 
     Returns each pair's number, and for each number the index of one pair that has it.
     """
+    return _group(_nodes(first), _nodes(second), nodes)
+
+
+def join(first: Array, second: Array, limit: Array, area: Array, labels: Array) -> Array:
+    """Join pairs in order, and return each node's new number.
+
+    A pair is passed over if its ends have come to bear different labels, or if both have grown
+    past its `limit` of area. Label -1 agrees with any.
+    """
+    return _join(_nodes(first), _nodes(second), limit, area.astype(float), labels.astype(np.int32))
+
+
+def components(first: Array, second: Array, nodes: int) -> Array:
+    """Each node's connected component."""
+    return join(first, second, np.zeros(first.size), np.zeros(nodes), np.full(nodes, -1))
+
+
+def _nodes(numbers: Array) -> Array:
+    """One dtype and layout, so that each kernel is compiled once."""
+    return np.ascontiguousarray(numbers, np.int32)
+
+
+@kernel
+def _group(first: Array, second: Array, nodes: int) -> tuple[Array, Array]:
     head = np.full(nodes, -1, np.int32)
     following = np.empty(first.size, np.int32)
     for pair in range(first.size):
@@ -42,14 +65,8 @@ def _root(parent: Array, node: int) -> int:
 
 
 @kernel
-def join(first: Array, second: Array, limit: Array, area: Array, labels: Array) -> Array:
-    """Join pairs in order, and return each node's new number.
-
-    A pair is passed over if its ends have come to bear different labels, or if both have grown
-    past its `limit` of area. Label -1 agrees with any.
-    """
-    parent = np.arange(area.size).astype(np.int32)
-    area, labels = area.copy(), labels.copy()
+def _join(first: Array, second: Array, limit: Array, area: Array, labels: Array) -> Array:
+    parent = np.arange(area.size)
     for pair in range(first.size):
         a, b = _root(parent, first[pair]), _root(parent, second[pair])
         agree = labels[a] == labels[b] or min(labels[a], labels[b]) < 0
@@ -67,9 +84,3 @@ def join(first: Array, second: Array, limit: Array, area: Array, labels: Array) 
             count += 1
         number[node] = number[root]
     return number
-
-
-def components(first: Array, second: Array, nodes: int) -> Array:
-    """Each node's connected component."""
-    unlabelled = np.full(nodes, -1, np.int32)
-    return join(first, second, np.zeros(first.size), np.zeros(nodes), unlabelled)

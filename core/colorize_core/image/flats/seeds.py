@@ -1,67 +1,91 @@
 """Which cells the marks claim."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from colorize_core.compute import Array
-from colorize_core.image.flats.basins import share_out
-from colorize_core.image.flats.cells import Page
+from colorize_core.image.flats.basins import STEP
+from colorize_core.image.flats.merging import Graph
+from colorize_core.image.flats.page import Page
 from colorize_core.image.flats.paint import Paint
 from colorize_core.image.flats.pairs import group_pairs
+from colorize_core.image.flats.sharing import share_out
 
 LITTLE_PAPER = 0.25
-SPILL = 0.7
-"""Less than this share of a mark, in a region that another colour holds, is a slip of the pen."""
+OUTNUMBERED = 0.7
+"""Less than this share of a mark, in a room with far more of another colour, is a slip."""
+TIP = 0.3
+"""So is less than this share in another colour's region, if it keeps within `SHALLOW` of a line."""
+SHALLOW = 16 * STEP
+MAIN=0.5
 
 
-class Seeds(NamedTuple):
-    cells: Array
-    """The page's cells, with those that several colours claim cut into parts."""
-    source: Array
-    """For each cell or part, the page's cell that it came from."""
-    labels: Array
-    """For each cell or part, its label, or -1."""
-
-
-def claim_cells(page: Page, paint: Paint) -> Seeds:
-    pixels, mark, label = paint.pixels, paint.mark, paint.label
-    # Ink belongs to neither side of a line, so it counts only for a mark that has little else.
-    on_paper = page.height.take(pixels) > 0
-    meant = on_paper | (np.bincount(mark, on_paper) < LITTLE_PAPER * np.bincount(mark))[mark]
-    pixels, mark, label = pixels[meant], mark[meant], label[meant]
-    cell = page.cells.take(pixels)
-    meant = ~_spilt(page.room[cell], mark, label)
-    pixels, cell, label = pixels[meant], cell[meant], label[meant]
-
-    count = page.area.size
-    labels = np.full(count, -1, np.int32)
+def claim_cells(page: Page, paint: Paint) -> tuple[Array, Graph]:
+    """The page's cells and their labelled graph. A cell that colours contest is cut into parts."""
+    pixels, label = _as_meant(page, paint)
+    cell, count = page.cells.take(pixels), page.area.size
+    labels = page.graph.labels.copy()
     labels[cell] = label
     contested = np.zeros(count, bool)
     contested[cell[labels[cell] != label]] = True
     if not contested.any():
-        return Seeds(page.cells, np.arange(count), labels)
+        return page.cells, page.graph._replace(labels=labels)
 
     rival = contested[cell]
     pixels, cell, label = pixels[rival], cell[rival], label[rival]
     part, example = _group(cell, label)
     cells = page.cells.copy()
     share_out(cells, pixels, count + part, int(page.area[contested].sum()))
-    return Seeds(cells, np.r_[np.arange(count), cell[example]], np.r_[labels, label[example]])
+    source = np.r_[np.arange(count), cell[example]]
+    return cells, page.graph._replace(
+        labels=np.r_[labels, label[example]],
+        area=page.area[source],
+        shading=page.graph.shading[:, source],
+        first=cells.take(page.borders.inside),
+        second=cells.take(page.borders.outside),
+    )
 
 
-def _spilt(room: Array, mark: Array, label: Array) -> Array:
-    """Which painted pixels strayed over a line, into a room that has more of another colour."""
-    visit, example = _group(room, mark)
-    size = np.bincount(visit)
-    room, label = room[example], label[example]
-    share = size / np.bincount(mark)[mark[example]]
+def _as_meant(page: Page, paint: Paint) -> tuple[Array, Array]:
+    """The painted pixels that count, and their labels."""
+    pixels, mark, label = paint.pixels, paint.mark, paint.label
+    # Ink belongs to neither side of a line, so it counts only for a mark that has little else.
+    on_paper = page.height.take(pixels) > 0
+    meant = on_paper | (np.bincount(mark, on_paper) < LITTLE_PAPER * np.bincount(mark))[mark]
+    pixels, mark, label = pixels[meant], mark[meant], label[meant]
+
+    cell = page.cells.take(pixels)
+    slip = _outnumbered(page.room[cell], mark, label)
+    slip |= _overshot(page.region[cell], mark, label, page.height.take(pixels))
+    meant = ~slip | (np.bincount(mark, ~slip) == 0)[mark]
+    return pixels[meant], label[meant]
+
+
+def _outnumbered(room: Array, mark: Array, label: Array) -> Array:
     holding, _ = _group(room, label)
-    held = np.bincount(holding, size)[holding]
-    most = np.zeros(room.max(initial=0) + 1)
-    np.maximum.at(most, room, held)
-    spilt: Array = (share < SPILL * (1 - held / most[room]))[visit]
-    return spilt
+    held = np.bincount(holding)[holding]
+    slip: Array = _share(room, mark) < OUTNUMBERED * (1 - held / _greatest(room, held))
+    return slip
+
+
+def _overshot(region: Array, mark: Array, label: Array, height: Array) -> Array:
+    share, (holding, _) = _share(region, mark), _group(region, label)
+    slight = _greatest(holding, share) < TIP * _greatest(region, share)
+    slip: Array = slight & (_greatest(holding, height) <= SHALLOW) & (_greatest(mark, share) > MAIN)
+    return slip
+
+
+def _share(place: Array, mark: Array) -> Array:
+    """For each pixel, the share of its mark that lies in the same place."""
+    visit, _ = _group(place, mark)
+    share: Array = np.bincount(visit)[visit] / np.bincount(mark)[mark]
+    return share
+
+
+def _greatest(group: Array, value: Array) -> Array:
+    """For each member, the greatest value in its group, or 0 if that is more."""
+    greatest = np.zeros(group.max(initial=0) + 1, value.dtype)
+    np.maximum.at(greatest, group, value)
+    return greatest.take(group)
 
 
 def _group(first: Array, second: Array) -> tuple[Array, Array]:
