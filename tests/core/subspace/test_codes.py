@@ -1,0 +1,147 @@
+"""The three solvers, against the textbook iteration and against CVXPY."""
+
+import cvxpy as cp
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from colorize_core.subspace import active_set, low_rank_codes, sparse_codes
+from colorize_core.subspace.active_set import ActiveSet
+from colorize_core.subspace.low_rank_codes import LowRankCoder
+from colorize_core.subspace.model import Model, Schedule
+from colorize_core.subspace.reference import PUBLISHED, reference_codes
+from colorize_core.subspace.samples import unit_rows
+from colorize_core.subspace.sparse_codes import SparseCoder
+from colorize_core.subspace.synthetic import make_subspaces
+
+GAMMA = 0.5
+PATIENT = Schedule(penalty=3, growth=1.005, tolerance=1e-6, steps=1000)
+coders = pytest.mark.parametrize("kind", [SparseCoder, LowRankCoder])
+widths = pytest.mark.parametrize("features", [10, 30])
+
+
+def problem(features=10, per_class=6):
+    """Unit rows, labels of which a third are unknown, and Theta."""
+    points, labels = make_subspaces(3, per_class, dimension=2, features=features, corrupted=0.2)
+    labels[::3] = -1
+    theta = (labels[:, None] != labels) & (labels[:, None] >= 0) & (labels >= 0)
+    return unit_rows(points), labels, theta
+
+
+def objective(codes, samples, theta, kind, model):
+    errors = samples - codes @ samples
+    error = {
+        "l1": cp.sum(cp.abs(errors)),
+        "l21": cp.sum(cp.norm(errors, axis=1)),
+        "squared": cp.sum_squares(errors) / 2,
+    }[model.error_norm]
+    size = cp.sum(cp.abs(codes)) if kind is SparseCoder else cp.normNuc(codes)
+    across = cp.sum(cp.multiply(theta, cp.abs(codes)))
+    return size + GAMMA * across + model.error_weight(samples) * error
+
+
+def least(cost_of, count, non_negative=False):
+    codes = cp.Variable((count, count), nonneg=non_negative)
+    return cp.Problem(cp.Minimize(cost_of(codes)), [cp.diag(codes) == 0]).solve(), codes.value
+
+
+@coders
+@widths
+def test_each_step_is_the_textbook_step(kind, features):
+    samples, labels, theta = problem(features)
+    model, few = Model(10), Schedule(penalty=10, growth=1.2, tolerance=0, steps=12)
+    fast = kind(samples, model).solve(labels, GAMMA, schedule=few).codes.toarray()
+    terms = samples.T.astype(float), GAMMA * theta, model.error_weight(samples)
+    plain = reference_codes(*terms, low_rank=kind is LowRankCoder, schedule=few)
+    assert np.abs(plain).max() > 0.1
+    assert_allclose(fast.T, plain, atol=1e-4)
+
+
+@coders
+@widths
+def test_the_schedules_end_near_the_optimum(kind, features):
+    samples, labels, theta = problem(features)
+    model = Model(10)
+
+    def cost(codes):
+        return objective(codes, samples, theta, kind, model)
+
+    best, _ = least(cost, len(samples))
+    terms = samples.T.astype(float), GAMMA * theta, model.error_weight(samples)
+    plain = reference_codes(*terms, low_rank=kind is LowRankCoder).T
+    coder = kind(samples, model)
+    published = coder.solve(labels, GAMMA, schedule=PUBLISHED).codes.toarray()
+    quick = coder.solve(labels, GAMMA)
+    assert_allclose(published, plain, atol=2e-3)
+    assert cost(plain).value == pytest.approx(best, rel=0.02)
+    assert quick.convergence.converged
+    assert cost(quick.codes.toarray()).value == pytest.approx(best, rel=0.2)
+
+
+@coders
+@pytest.mark.parametrize("error_norm", ["l1", "l21", "squared"])
+@pytest.mark.parametrize("non_negative", [False, True])
+def test_every_variant_reaches_the_convex_optimum(kind, error_norm, non_negative):
+    samples, labels, theta = problem(per_class=4)
+    model = Model(10, error_norm, non_negative)
+
+    def cost(codes):
+        return objective(codes, samples, theta, kind, model)
+
+    codes = kind(samples, model).solve(labels, GAMMA, schedule=PATIENT).codes.toarray()
+    assert cost(codes).value == pytest.approx(least(cost, len(samples), non_negative)[0], rel=1e-3)
+    assert not codes.diagonal().any()
+    assert codes.min() >= 0 or not non_negative
+
+
+@coders
+def test_refining_moves_weight_off_other_classes_and_keeps_its_start(kind):
+    samples, labels, theta = problem()
+    coder = kind(samples, Model(20))
+    start = coder.solve(np.full(len(labels), -1), 0)
+    before = start.codes.toarray()
+    refined = coder.solve(labels, 5, start).codes.toarray()
+    assert np.abs(refined[theta]).sum() < 0.7 * np.abs(before[theta]).sum()
+    assert_allclose(start.codes.toarray(), before)
+    assert_allclose(coder.solve(labels, 5, start).codes.toarray(), refined)
+
+
+def test_a_truncated_basis_gives_nearly_the_same_low_rank_codes(monkeypatch):
+    samples, labels, _ = problem(per_class=20)
+    exact = LowRankCoder(samples, Model(10)).solve(labels, 0).codes.toarray()
+    monkeypatch.setattr(low_rank_codes, "RANK", 10)
+    truncated = LowRankCoder(samples, Model(10)).solve(labels, 0).codes.toarray()
+    assert np.corrcoef(exact.ravel(), truncated.ravel())[0, 1] > 0.95
+
+
+def test_a_solve_that_runs_out_of_steps_says_so(monkeypatch):
+    samples, labels, _ = problem()
+    monkeypatch.setattr(sparse_codes, "QUICK", Schedule(10, 1.2, 1e-3, steps=2))
+    assert not SparseCoder(samples, Model(20)).solve(labels, 0).convergence.converged
+
+
+@pytest.mark.parametrize("non_negative", [False, True])
+@pytest.mark.parametrize("largest_gram", [0, 1000])
+def test_the_active_set_reaches_the_convex_optimum(non_negative, largest_gram, monkeypatch):
+    monkeypatch.setattr(active_set, "LARGEST_GRAM", largest_gram)
+    samples, labels, theta = problem(features=20, per_class=15)
+    likeness = samples @ samples.T - np.eye(len(samples))
+    prices = (likeness if non_negative else abs(likeness)).max(axis=1, keepdims=True) / 20
+
+    def cost(codes):
+        fit = cp.sum_squares(samples - codes @ samples) + active_set.RIDGE * cp.sum_squares(codes)
+        return fit / 2 + cp.sum(cp.multiply(prices * (1 + GAMMA * theta), cp.abs(codes)))
+
+    best, expected = least(cost, len(samples), non_negative)
+    found = ActiveSet(samples).solve(20, labels=labels, gamma=GAMMA, non_negative=non_negative)
+    assert cost(found.toarray()).value == pytest.approx(best, rel=1e-4)
+    assert_allclose(found.toarray(), expected, atol=0.02)
+
+
+@pytest.mark.parametrize("largest_gram", [0, 1000])
+def test_newcomers_are_coded_by_the_usable_samples_alone(largest_gram, monkeypatch):
+    monkeypatch.setattr(active_set, "LARGEST_GRAM", largest_gram)
+    samples = problem()[0]
+    together = ActiveSet(samples, usable=12).solve(20, rows=np.arange(12, 18)).toarray()
+    alone = ActiveSet(samples[:13]).solve(20).toarray()[12, :12]
+    assert_allclose(together[0], alone, atol=1e-4)
