@@ -24,14 +24,15 @@ def open_window() -> MainWindow:
     sys.setswitchinterval(SWITCH_SECONDS)
     window = MainWindow()
     window.show()
+    session = window.editor.session
 
     def spare_the_libraries() -> None:
         """A full garbage collection of the compiler's objects would stall the window."""
-        if window.editor.session.live.settled is not None:
-            window.editor.session.rendered.disconnect(spare_the_libraries)
+        if session.live.settled is not None and session.artwork.has_marks:
+            session.rendered.disconnect(spare_the_libraries)
             gc.freeze()
 
-    window.editor.session.rendered.connect(spare_the_libraries)
+    session.rendered.connect(spare_the_libraries)
     return window
 
 

@@ -1,4 +1,4 @@
-"""Colour as hue, chroma and luma. A photo supplies the luma, so the first two are what one picks."""
+"""Colour as hue, chroma and luma. A photo supplies the luma, so one picks the first two."""
 
 import colorsys
 from importlib.resources import as_file, files

@@ -149,7 +149,8 @@ class Toolbox:
                 self.document.edit(artwork, "drag")
         elif self._selected is not None:
             # A click that wobbles selects the stroke without moving it.
-            if self.document.artwork is not before or math.dist((x, y), self._grip) > 3 * slack:
+            wobble = math.dist((x, y), self._grip) <= 3 * slack
+            if self.document.artwork is not before or not wobble:
                 moved = before.strokes[self._selected].moved(x - self._grip[0], y - self._grip[1])
                 self.document.edit(before.replacing_stroke(self._selected, moved), "drag")
 

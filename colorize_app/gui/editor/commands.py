@@ -161,7 +161,8 @@ def _view(editor: "Editor") -> list[Command]:
                 starts_section=True),
         Command("zoom_out", "View", "Zoom out", lambda: canvas.zoom_by(-2), ("Ctrl+-", "-")),
         Command("fit", "View", "Fit", canvas.fit, ("Ctrl+0", "F")),
-        Command("actual_size", "View", "Actual size", lambda: canvas.zoom_to(1), ("Ctrl+Alt+0", "Z")),
+        Command("actual_size", "View", "Actual size", lambda: canvas.zoom_to(1),
+                ("Ctrl+Alt+0", "Z")),
         *(Command(f"dock_{name}", "View/Panels", name, partial(editor.toggle_dock, name),
                   checked=partial(editor.shows_dock, name))
           for name in ("Colour", "Colouring", "Reference")),

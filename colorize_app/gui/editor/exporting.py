@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QGuiApplication, QImage
 
 from colorize_app.gui import dialogs
+from colorize_app.model import export
 from colorize_app.model.solving import new_colorizer
 from colorize_app.model.tiles import Tile
 from colorize_core.files.images import WRITE_SUFFIXES
@@ -35,8 +36,6 @@ class Exporter:
         self._editor, self._session = editor, editor.session
 
     def picture(self, kinds: dialogs.FileKinds = PICTURES | LAYERS) -> None:
-        from colorize_app.model.export import export_picture
-
         if (path := self._destination("Export the picture", kinds, "colour")) is None:
             return
         answer: str | None = ""
@@ -46,7 +45,7 @@ class Exporter:
         project = self._session.document.project
 
         def write(colouring: Colouring, monitor: Monitor) -> None:
-            export_picture(
+            export.export_picture(
                 path,
                 project.picture,
                 project.marks,
@@ -60,20 +59,17 @@ class Exporter:
             self._write(path, self._with_final_colours(write))
 
     def comparison(self) -> None:
-        from colorize_app.model.export import export_comparison
-
         picture = self._session.document.picture
         if path := self._destination("Export before and after", PICTURES, "before and after"):
             self._write(
-                path, self._with_final_colours(lambda *c: export_comparison(path, picture, *c))
+                path,
+                self._with_final_colours(lambda *c: export.export_comparison(path, picture, *c)),
             )
 
     def strokes(self) -> None:
-        from colorize_app.model.export import export_strokes
-
         project = self._session.document.project
         if path := self._destination("Export the strokes", {"PNG layer": (".png",)}, "strokes"):
-            self._write(path, lambda _: export_strokes(path, project.picture, project.marks))
+            self._write(path, lambda _: export.export_strokes(path, project.picture, project.marks))
 
     def palette(self) -> None:
         colours = [(swatch.name, swatch.colour) for swatch in self._session.artwork.swatches]

@@ -32,8 +32,8 @@ class ToolOptions(QWidget):
         self._session, self._actions = session, actions
         self._shown: object = None
         self._name, self._hint = dialogs.label(role="heading"), dialogs.label(role="muted")
-        self.diameter = Dial("Size", (1, LARGEST_BRUSH), "{:.0f} px".format,
-                             tip="The brush's width. [ and ] change it.", curve=3, inline=True)  # fmt: skip
+        tip, sizes = "The brush's width. [ and ] change it.", (1, LARGEST_BRUSH)
+        self.diameter = Dial("Size", sizes, "{:.0f} px".format, tip=tip, curve=3, inline=True)
         tip = "A weak stroke is a suggestion, which its neighbours can outweigh."
         self.strength = Dial("Strength", (0.05, 1), "{:.0%}".format, tip=tip, inline=True)
         self.local = QCheckBox("Only here", toolTip="This stroke stops at the nearest edge.")
