@@ -5,14 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from colorize_app.cli.progress import say
 from colorize_app.model.export import export_picture, require_format
 from colorize_app.model.project import is_project, read_project
-from colorize_core.compute import Array
-from colorize_core.files.images import Picture, read_layer, read_picture
-from colorize_core.files.images.reading import require_same_size
+from colorize_core.files.images import Picture, read_layer, read_painted, read_picture
 from colorize_core.image import dinov2
 from colorize_core.image.colorizer import Colorizer
 from colorize_core.image.strokes import Marks
@@ -42,7 +38,7 @@ def read_job(source: Path, strokes: Path | None, marked: Path | None) -> Job:
     if strokes:
         layer, problem = read_layer(strokes, picture.shape), f"{strokes} is wholly transparent"
     elif marked:
-        layer, problem = _painted_on(picture, marked), f"{marked} does not differ from {source}"
+        layer, problem = read_painted(marked, picture), f"{marked} does not differ from {source}"
     else:
         raise ValueError(f"no strokes for {source}: give --strokes LAYER or --marked COPY")
     if not layer[..., 3].any():
@@ -50,17 +46,6 @@ def read_job(source: Path, strokes: Path | None, marked: Path | None) -> Job:
     if strokes and layer[..., 3].all():
         say(f"warning: {strokes} covers every pixel; for a painted copy of the image, use --marked")
     return Job(picture, Marks(layer=layer))
-
-
-def _painted_on(picture: Picture, path: Path) -> Array:
-    from colorize_core.image.marked import find_strokes  # SciPy's filters are slow to import
-
-    copy = read_picture(path)
-    require_same_size(path, copy.shape, picture.shape)
-    shown = True if picture.alpha is None else picture.alpha > 0
-    if copy.alpha is not None and np.any(shown & (copy.alpha == 0)):
-        return read_layer(path, picture.shape)  # the image is not in it: it is a layer after all
-    return find_strokes(picture.pixels, copy.pixels)
 
 
 class Painter:

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from colorize_core.compute import Array, kernel
-from colorize_core.image.bilateral import OFFSETS, bilateral_stencil
-from colorize_core.options import Settings
+from colorize_core.compute import Array, in_bands, kernel
+from colorize_core.image.bilateral import OFFSETS
 
 if TYPE_CHECKING:
     from colorize_core.graph.laplacian import Weights
@@ -27,6 +26,7 @@ class Cells:
         totals = totals[
             : _assign(np.ascontiguousarray(luma), self.side, numbers, self.index, totals)
         ]
+        self._numbers = numbers
         self.sizes: Array = totals[:, 0]
         self.row, self.column, self.luma = (totals[:, 1:] / totals[:, :1]).T
 
@@ -36,6 +36,17 @@ class Cells:
     def mean(self, values: Array) -> Array:
         """The mean of an (H, W) array in each cell."""
         return np.asarray(np.bincount(self.index.ravel(), values.ravel()) / self.sizes)
+
+    def locate(self, luma: Array) -> Array:
+        """The cell of each pixel of another copy of the picture, of any size."""
+        rows, columns = (
+            (np.arange(theirs) * 2 + 1) * ours // (2 * theirs * self.side)
+            for theirs, ours in zip(luma.shape, self.index.shape, strict=True)
+        )
+        index = np.empty(luma.shape, np.int32)
+        arguments = (np.ascontiguousarray(luma), rows, columns, _nearest_bands(self._numbers), index)
+        in_bands(_look_up, len(luma), luma.size, *arguments)
+        return index
 
     def graph(self, stencil: Array) -> "Weights":
         """The pixel graph with its cells merged; the weight within a cell is on the diagonal."""
@@ -50,12 +61,6 @@ class Cells:
             weights = stencil[plane, 2 : rows + 2 - down, first + 2 : last + 2].ravel()
             half += sparse.csr_array((weights.astype(np.float64), (here, there)), shape=half.shape)
         return (half + half.T).tocsr()
-
-
-def cell_graph(luma: Array, squares: int = 600, bands: int = 8) -> tuple[Array, "Weights"]:
-    """Each pixel's cell, and the graph of those cells."""
-    cells = Cells(luma, squares, bands)
-    return cells.index, cells.graph(bilateral_stencil(luma, Settings()))
 
 
 @kernel
@@ -76,3 +81,30 @@ def _assign(luma: Array, side: int, numbers: Array, index: Array, totals: Array)
                 totals[cell, 2] += j
                 totals[cell, 3] += luma[i, j]
     return count
+
+
+@kernel
+def _nearest_bands(numbers: Array) -> Array:
+    """`numbers`, with each band that holds no pixel standing for the nearest that does."""
+    filled = numbers.copy()
+    bands = numbers.shape[2]
+    for i in range(numbers.shape[0]):
+        for j in range(numbers.shape[1]):
+            for band in range(bands):
+                step = 0
+                while filled[i, j, band] < 0:
+                    step += 1
+                    below, above = max(band - step, 0), min(band + step, bands - 1)
+                    filled[i, j, band] = max(numbers[i, j, below], numbers[i, j, above])
+    return filled
+
+
+@kernel
+def _look_up(
+    luma: Array, rows: Array, columns: Array, numbers: Array, index: Array, start: int, stop: int
+) -> None:
+    bands = numbers.shape[2]
+    for i in range(start, stop):
+        numbered, here, out = numbers[rows[i]], luma[i], index[i]
+        for j in range(len(here)):
+            out[j] = numbered[columns[j], min(max(int(here[j] * bands), 0), bands - 1)]

@@ -127,12 +127,13 @@ def test_flats_are_not_cut_away_by_the_inks_transparency(tmp_path):
     assert row[80, 3] == 0
 
 
-def test_exported_strokes_import_again_to_the_same_colours(tmp_path):
-    picture = photo("u1")
+@pytest.mark.parametrize(("make", "method"), [(photo, "smooth"), (drawing, "flat")])
+def test_exported_strokes_import_again_to_the_same_colours(tmp_path, make, method):
+    picture = make("u1")
     export_strokes(tmp_path / "a.png", picture, MARKS)
     marks = Marks(layer=read_layer(tmp_path / "a.png", picture.shape))
-    again = Colorizer(picture.pixels).solve(marks, Settings(guide="edges")).render()
-    assert np.abs(again.astype(int) - solved(picture).render()).max() <= 1
+    again = Colorizer(picture.pixels).solve(marks, Settings(method=method, guide="edges")).render()
+    assert np.abs(again.astype(int) - solved(picture, method).render()).max() <= 1
     with pytest.raises(ValueError, match="JPEG has no transparency"):
         export_strokes(tmp_path / "a.jpg", picture, MARKS)
 

@@ -5,6 +5,7 @@ from colorize_core.files.images.reading import (
     READ_SUFFIXES,
     decode_picture,
     read_layer,
+    read_painted,
     read_picture,
 )
 from colorize_core.files.images.samples import PIXEL_LIMIT
@@ -17,6 +18,7 @@ __all__ = [
     "Picture",
     "decode_picture",
     "read_layer",
+    "read_painted",
     "read_picture",
     "write_picture",
 ]

@@ -7,8 +7,8 @@ import numpy as np
 
 from colorize_core.compute import Array
 from colorize_core.files.images import profiles
-from colorize_core.files.images.samples import as_rgb, at_depth
-from colorize_core.image.yuv import chroma, compose, luma, white
+from colorize_core.files.images.samples import as_rgb, in_strips
+from colorize_core.image.yuv import chroma, compose, from_unit, luma, to_unit, white
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +42,8 @@ class Picture:
         """`rgb`, a colouring of `pixels`, less the white that showed through them."""
         if self.alpha is None or self.stored is None:
             return rgb
-        clear = self.alpha < white(self.alpha.dtype)
-        if not clear.any():
-            return rgb
-        shown, coloured = as_rgb(self.pixels)[clear], rgb[clear]
-        own = profiles.to_srgb(as_rgb(self.stored)[clear][:, np.newaxis], "rgb", self.profile)
-        tinted = compose(luma(own), chroma(coloured[:, np.newaxis]), rgb.dtype)
-        result = rgb.copy()
-        result[clear] = np.where(_same(coloured, shown), own[:, 0], tinted[:, 0])
-        return result
+        own = profiles.to_srgb(self.stored, "rgb", self.profile)
+        return in_strips(_without_white, rgb, self.pixels, own, self.alpha)
 
     def in_own_profile(self, rgb: Array) -> Array:
         """`rgb` as this picture's file would store it. Unchanged pixels get their bits back."""
@@ -62,12 +55,21 @@ class Picture:
 
 
 def over_white(colour: Array, alpha: Array) -> Array:
-    cover = at_depth(alpha, np.float32)
-    if colour.ndim == 3:
-        cover = cover[..., np.newaxis]
-    shown = at_depth(colour, np.float32) * cover
-    shown += 1 - cover
-    return at_depth(shown, colour.dtype)
+    def blend(colour: Array, alpha: Array) -> Array:
+        cover = to_unit(alpha if colour.ndim == 2 else alpha[..., np.newaxis])
+        return from_unit(to_unit(colour) * cover + (1 - cover), colour.dtype)
+
+    return in_strips(blend, colour, alpha)
+
+
+def _without_white(rgb: Array, shown: Array, own: Array, alpha: Array) -> Array:
+    """Where the picture is not opaque, the chroma of `rgb` on the luma of its `own` colour."""
+    clear = alpha[..., np.newaxis] < white(alpha.dtype)
+    if not clear.any():
+        return rgb
+    unchanged = _same(rgb, as_rgb(shown))
+    tinted = rgb if unchanged.all() else compose(luma(own), chroma(rgb), rgb.dtype)
+    return np.where(clear, np.where(unchanged, as_rgb(own), tinted), rgb)
 
 
 def _same(first: Array, second: Array) -> Array:

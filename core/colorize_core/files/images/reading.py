@@ -49,7 +49,7 @@ def decode_picture(data: bytes, name: str) -> Picture:
 def read_layer(path: Path, shape: tuple[int, ...]) -> Array:
     """(H, W, 4) sRGB and alpha: the strokes for a picture that is shown at `shape`."""
     samples = _read(path)
-    require_same_size(path, samples.values.shape, shape)
+    _require_same_size(path, samples.values.shape, shape)
     if samples.alpha is None:
         raise ValueError(
             f"{path} has no transparency, so it is not a layer of strokes"
@@ -61,7 +61,19 @@ def read_layer(path: Path, shape: tuple[int, ...]) -> Array:
     return np.dstack([as_rgb(colour), samples.alpha])
 
 
-def require_same_size(path: Path, found: tuple[int, ...], wanted: tuple[int, ...]) -> None:
+def read_painted(path: Path, picture: Picture) -> Array:
+    """As `read_layer`, from a layer or from a copy of `picture` that has strokes on it."""
+    from colorize_core.image.marked import find_strokes  # SciPy's filters are slow to import
+
+    copy = read_picture(path)
+    _require_same_size(path, copy.shape, picture.shape)
+    shown = True if picture.alpha is None else picture.alpha > 0
+    if copy.alpha is not None and np.any(shown & (copy.alpha == 0)):
+        return read_layer(path, picture.shape)  # the picture is not in it
+    return find_strokes(picture.pixels, copy.pixels)
+
+
+def _require_same_size(path: Path, found: tuple[int, ...], wanted: tuple[int, ...]) -> None:
     if found[:2] != wanted[:2]:
         raise ValueError(
             f"the size of {path} is {found[1]} x {found[0]} pixels,"

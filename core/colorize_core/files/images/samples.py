@@ -1,15 +1,17 @@
 """A file's pixels as it stores them: what decoders return and encoders take."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 import numpy as np
 
-from colorize_core.compute import Array
+from colorize_core.compute import Array, in_parallel
 from colorize_core.image.yuv import from_unit, to_unit
 
 PIXEL_LIMIT = 200_000_000
+STRIP_VALUES = 2**18
 
 Space = Literal["gray", "rgb", "cmyk"]
 """Spelt as Little CMS spells them."""
@@ -57,13 +59,29 @@ def widened(values: Array, brightest: int) -> Array:
     dtype = np.uint8 if brightest <= 255 else np.uint16
     if brightest == np.iinfo(dtype).max:
         return values.astype(dtype, copy=False)
-    scaled = np.clip(values * np.float32(1 / brightest), 0, 1) * np.iinfo(dtype).max
-    return np.asarray(scaled + 0.5, dtype)
+    return in_strips(lambda strip: from_unit(strip * np.float32(1 / brightest), dtype), values)
 
 
 def at_depth(values: Array, dtype: np.dtype | type) -> Array:
     """The same picture in another of the three dtypes."""
-    return values if values.dtype == dtype else from_unit(to_unit(values), np.dtype(dtype))
+    if values.dtype == dtype:
+        return values
+    return in_strips(lambda strip: from_unit(to_unit(strip), dtype), values)
+
+
+def in_strips(convert: Callable[..., Array], *pictures: Array) -> Array:
+    """`convert(*pictures)`, a few rows at a time, so that its floats never fill the memory."""
+    height = len(pictures[0])
+    rows = 1 + STRIP_VALUES * height // (1 + pictures[0].size)
+    first = convert(*(picture[:rows] for picture in pictures))
+    result = np.empty((height, *first.shape[1:]), first.dtype)
+    result[:rows] = first
+
+    def fill(top: int) -> None:
+        result[top : top + rows] = convert(*(picture[top : top + rows] for picture in pictures))
+
+    in_parallel(fill, range(rows, height, rows))
+    return result
 
 
 def as_rgb(pixels: Array) -> Array:

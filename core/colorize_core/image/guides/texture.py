@@ -1,0 +1,47 @@
+"""What a cell looks like without a model: its place, its tone, and the roughness around it."""
+
+import math
+
+import numpy as np
+
+from colorize_core.compute import Array
+from colorize_core.image.guides.survey import PIXELS, Survey
+
+
+def texture_features(survey: Survey) -> dict[str, Array]:
+    """One value a cell for each feature."""
+    grey, cells = survey.small, survey.cells
+    side = math.sqrt(grey.size)
+
+    def blur(plane: Array, width: float) -> Array:
+        down, across = (_gaussian(size, width * side / math.sqrt(PIXELS)) for size in grey.shape)
+        return np.asarray(down @ plane @ across.T)
+
+    framed = np.pad(grey, 1, "edge")
+    vertical = np.abs(framed[2:, 1:-1] - framed[:-2, 1:-1]) / 2
+    horizontal = np.abs(framed[1:-1, 2:] - framed[1:-1, :-2]) / 2
+    roughness = _loudness(np.hypot(vertical, horizontal))
+    planes = {
+        "surround": blur(grey, 10),
+        "edge": roughness,
+        "rough_near": blur(roughness, 1.5),
+        "rough_around": blur(roughness, 4),
+        "rough_far": blur(roughness, 10),
+        "slant": _loudness(blur(horizontal, 3)) - _loudness(blur(vertical, 3)),
+        "fineness": blur(_loudness(np.abs(grey - blur(grey, 0.8))) - roughness, 3),
+    }
+    place = {"row": cells.row / side, "column": cells.column / side, "tone": cells.luma}
+    return place | {name: cells.mean(plane) for name, plane in planes.items()}
+
+
+def _loudness(contrast: Array) -> Array:
+    """Contrast on a log scale that starts at about one level of 255."""
+    return np.asarray(np.log(contrast + 0.003) / 10)
+
+
+def _gaussian(size: int, width: float) -> Array:
+    """The matrix that blurs a line of `size` pixels."""
+    steps = np.arange(1 - size, size, dtype=np.float32) / width
+    taps = np.where(np.abs(steps) < 4, np.exp(-0.5 * np.minimum(steps**2, 16)), 0)
+    matrix = np.lib.stride_tricks.sliding_window_view(taps, size)[::-1]
+    return np.asarray(matrix / matrix.sum(axis=1, keepdims=True))
