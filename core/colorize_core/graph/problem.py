@@ -56,6 +56,11 @@ class Prior(NamedTuple):
     weight: Array
     values: Array
 
+    def joined(self, other: "Prior") -> "Prior":
+        """The one neighbour that pulls as both do. This prior's weights must be positive."""
+        weight = self.weight + other.weight
+        return Prior(weight, self.values + other.weight / weight * (other.values - self.values))
+
 
 @dataclass(frozen=True)
 class Problem:

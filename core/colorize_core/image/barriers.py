@@ -10,7 +10,7 @@ class Barriers:
         from scipy import ndimage
 
         self.walls = walls
-        self._rooms, self._room_count = ndimage.label(~walls, np.ones((3, 3)))
+        self.rooms, self._room_count = ndimage.label(~walls, np.ones((3, 3)))
         self.clearance: Array = ndimage.distance_transform_cdt(~walls)
         """The pixels from each pixel to the nearest wall, a diagonal step counting as one."""
         self._nodes = np.flatnonzero(walls)
@@ -20,8 +20,8 @@ class Barriers:
     def cut_off(self, labelled: Array) -> Array:
         """The pixels that no label can reach: the walls, and rooms without a stroke."""
         empty = np.ones(self._room_count + 1, bool)
-        empty[self._rooms.flat[labelled]] = False
-        return np.flatnonzero(empty[self._rooms])
+        empty[self.rooms.flat[labelled]] = False
+        return np.flatnonzero(empty[self.rooms])
 
     def colour_walls(self, values: Array) -> None:
         """Give each wall pixel of (channels, N) `values` the value of the nearest open pixel."""

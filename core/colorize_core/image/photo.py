@@ -1,18 +1,23 @@
 """Solving a photograph at its base scale."""
 
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from colorize_core.compute import Array
 from colorize_core.graph.objectives.choice import minimise
-from colorize_core.graph.problem import Problem, Solution
+from colorize_core.graph.objectives.smooth import smooth
+from colorize_core.graph.problem import Labels, Prior, Problem, Solution
 from colorize_core.image import recolour
 from colorize_core.image.barriers import Barriers
 from colorize_core.image.bilateral import bilateral_stencil
 from colorize_core.image.colouring import Region
+from colorize_core.image.guides.doubt import Doubt, find_doubt
+from colorize_core.image.guides.guess import Guess
+from colorize_core.image.guides.guide import NO_MODEL, Guides
 from colorize_core.image.labels import held_at, paint_labels, with_own_colours
+from colorize_core.image.memo import Memo
 from colorize_core.image.multigrid.solver import GridLaplacian
 from colorize_core.image.paint import Paint, Painter
 from colorize_core.image.pyramid import Pyramid
@@ -21,7 +26,8 @@ from colorize_core.image.strokes import Marks
 from colorize_core.options import Settings
 from colorize_core.progress import Convergence, Monitor
 
-Value = TypeVar("Value")
+if TYPE_CHECKING:
+    from colorize_core.image.shapes import Shapes
 
 TOLERANCE = 0.15 / 255
 # The sparse objectives grow with a colour difference, not its square, so softness is scaled by one.
@@ -33,64 +39,115 @@ class PhotoPainter:
         self._pyramid = Pyramid(image)
         self._luma = self._pyramid.luma[-1]
         self._painter: Painter | None = None
-        self._latest: dict[str, tuple[Hashable, Any]] = {}
+        self._barriers: Memo[Barriers] = Memo()
+        self._graph: Memo[GridLaplacian] = Memo()
+        self._shapes: Memo[Shapes] = Memo()
 
     def solve(self, marks: Marks, settings: Settings, monitor: Monitor) -> PhotoColouring:
         painter = self._painter = Painter(self._pyramid, marks, self._painter)
-        paint, shape = painter.base, self._luma.shape
-        walls, kept = paint.mask("barrier", shape), paint.mask("keep", shape)
-        if walls is not None:
+        paint, barriers = self._parts(painter, settings)
+        notes: list[str] = []
+        values, convergence = self._spread(paint, barriers, settings, notes, monitor)
+        shape, walls = self._luma.shape, barriers and barriers.walls
+        values = values.astype(np.float32, copy=False)
+        base = Field.of(Region.whole(shape), values, walls, paint.mask("keep", shape))
+        return PhotoColouring(self._pyramid, painter, settings, base, convergence, tuple(notes))
+
+    def doubt(self, marks: Marks, settings: Settings, monitor: Monitor) -> Doubt:
+        paint, barriers = self._parts(Painter(self._pyramid, marks, self._painter), settings)
+        guides = self._guides
+        likeness = guides.likeness(guides.usable(settings.chosen_guide, monitor), settings.reach)
+        guess = Guess(guides.survey, likeness, paint, barriers) if len(paint) else None
+        monitor.check()
+        return find_doubt(guides.survey, likeness, guess, self._pyramid.image.shape)
+
+    @cached_property
+    def _guides(self) -> Guides:
+        return Guides(self._luma)
+
+    def _parts(self, painter: Painter, settings: Settings) -> tuple[Paint, Barriers | None]:
+        """The paint that carries colour, and the barriers."""
+        paint, barriers = painter.base, None
+        if (walls := paint.mask("barrier", self._luma.shape)) is not None:
             paint = paint[~paint.is_("barrier")]
-        if kept is not None and not settings.keep_colours:
+            barriers = self._barriers.get(np.packbits(walls).tobytes(), lambda: Barriers(walls))
+        if paint.is_("keep").any() and not settings.keep_colours:
             paint = with_own_colours(paint, self._pyramid.colour[-1])
-        values, convergence = self._spread(paint, walls, settings, monitor)
-        base = Field.of(Region.whole(shape), values.astype(np.float32, copy=False), walls, kept)
-        return PhotoColouring(self._pyramid, painter, settings, base, convergence)
+        return paint, barriers
 
     def _spread(
-        self, paint: Paint, walls: Array | None, settings: Settings, monitor: Monitor
+        self,
+        paint: Paint,
+        barriers: Barriers | None,
+        settings: Settings,
+        notes: list[str],
+        monitor: Monitor,
     ) -> Solution:
         labels = paint_labels(paint, settings.keep_colours)
         if not len(paint):
             return Solution(np.zeros((len(labels.values), self._luma.size)), Convergence())
-        layout = None if walls is None else np.packbits(walls).tobytes()
-        barriers = (
-            None if walls is None else self._kept("barriers", layout, lambda: Barriers(walls))
+        laplacian = self._graph.get(
+            (barriers, settings.luma_width, settings.spatial_width),
+            lambda: GridLaplacian(
+                bilateral_stencil(self._luma, settings, barriers and barriers.walls)
+            ),
         )
-        graph_key = (layout, settings.luma_width, settings.spatial_width)
-        laplacian = self._kept(
-            "graph",
-            graph_key,
-            lambda: GridLaplacian(bilateral_stencil(self._luma, settings, walls)),
-        )
-        prior, method = None, settings.method
+        method, fit = settings.method, Convergence()
         if settings.keep_colours:
-            prior = recolour.reluctance(self._pyramid.colour[-1], paint)
-        elif method == "spectral":
-            from colorize_core.image.shapes import Shapes
-
-            shapes = self._kept(
-                "shapes",
-                (graph_key, settings.basis),
-                lambda: Shapes(self._luma, laplacian.weights, settings.basis, monitor),
-            )
-            prior, _ = shapes.fit(labels, monitor)
-        if method == "spectral":
-            method = "smooth"
+            prior: Prior | None = recolour.reluctance(self._pyramid.colour[-1], paint)
+        else:
+            prior = self._guided(paint, laplacian, barriers, settings, notes, monitor)
+            if method == "spectral":
+                shaped, fit = self._shaped(labels, laplacian, settings, monitor)
+                prior = shaped.joined(prior) if prior else shaped
         if method in ("l1", "lp"):
             labels = labels._replace(softness=labels.softness * TYPICAL_DIFFERENCE)
-        if barriers:
-            labels = held_at(labels, barriers.cut_off(labels.nodes), 0)
-        solution = minimise(
-            Problem(laplacian, labels, prior, TOLERANCE), method, settings.p, monitor
+        problem = Problem(laplacian, _walled(labels, barriers), prior, TOLERANCE)
+        values, convergence = minimise(
+            problem, "smooth" if method == "spectral" else method, settings.p, monitor
         )
         if barriers:
-            barriers.colour_walls(solution.values)
-        return solution
+            barriers.colour_walls(values)
+        return Solution(values, Convergence.worst([convergence, fit]))
 
-    def _kept(self, name: str, key: Hashable, make: Callable[[], Value]) -> Value:
-        """The value last made under this name, unless its key has changed."""
-        if name not in self._latest or self._latest[name][0] != key:
-            self._latest[name] = key, make()
-        value: Value = self._latest[name][1]
-        return value
+    def _shaped(
+        self, labels: Labels, laplacian: GridLaplacian, settings: Settings, monitor: Monitor
+    ) -> tuple[Prior, Convergence]:
+        from colorize_core.image.shapes import Shapes
+
+        shapes = self._shapes.get(
+            (laplacian, settings.basis),
+            lambda: Shapes(self._luma, laplacian.weights, settings.basis, monitor),
+        )
+        return shapes.fit(labels, monitor)
+
+    def _guided(
+        self,
+        paint: Paint,
+        laplacian: GridLaplacian,
+        barriers: Barriers | None,
+        settings: Settings,
+        notes: list[str],
+        monitor: Monitor,
+    ) -> Prior | None:
+        stays = paint.local | paint.is_("keep")
+        if settings.chosen_guide == "edges" or settings.reach == 0 or stays.all():
+            return None
+        guides = self._guides
+        guide = guides.usable(settings.chosen_guide, monitor)
+        if guide != settings.chosen_guide:
+            notes.append(NO_MODEL)
+        likeness = guides.likeness(guide, settings.reach)
+        prior = Guess(guides.survey, likeness, paint[~stays], barriers).prior(guide, settings.reach)
+        if stays.any():
+            # The guide knows nothing of these strokes, so it must yield where they would prevail.
+            labels = Labels(paint.nodes, stays[None].astype(np.float32), np.zeros(len(paint)))
+            problem = Problem(laplacian, _walled(labels, barriers), tolerance=0.02)
+            theirs = smooth(problem, monitor.quiet()).values[0]
+            prior = prior._replace(weight=prior.weight * np.clip((0.7 - theirs) / 0.4, 0, 1) ** 2)
+        return prior
+
+
+def _walled(labels: Labels, barriers: Barriers | None) -> Labels:
+    """`labels`, with the pixels that none of them can reach held at grey."""
+    return held_at(labels, barriers.cut_off(labels.nodes), 0) if barriers else labels

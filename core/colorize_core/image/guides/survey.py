@@ -21,11 +21,11 @@ class Survey:
         """The cell of each pixel of `luma`."""
         self.pixel_area = PIXELS / luma.size
         """The area of a pixel of `luma`, in the units that the guides' constants use."""
-
-    def centres(self) -> Array:
-        """(2, cells): the row and column of `luma` at the middle of each cell."""
-        scale = np.divide(self.luma.shape, self.small.shape)[:, None]
-        return np.asarray((np.array([self.cells.row, self.cells.column]) + 0.5) * scale, np.intp)
+        scale = np.divide(luma.shape, self.small.shape)
+        self.cell_side: float = self.cells.side * scale.max()
+        middles = (np.array([self.cells.row, self.cells.column]) + 0.5) * scale[:, None]
+        self.centres: Array = np.ravel_multi_index(tuple(middles.astype(np.intp)), luma.shape)
+        """The pixel of `luma` at the middle of each cell."""
 
 
 def resized(plane: Array, rows: int, columns: int) -> Array:

@@ -1,0 +1,58 @@
+"""How unsure the colour is, and where one more stroke would settle the most."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from colorize_core.compute import Array
+from colorize_core.image.guides.guess import Guess
+from colorize_core.image.guides.likeness import Likeness
+from colorize_core.image.guides.survey import Survey
+
+CANDIDATES = 500
+# Samples that agree prove little: something unlike them all may be of another colour still.
+LEAST_DISAGREEMENT = 0.03**2
+NEW_NOISE = 0.05
+
+
+class Doubt(NamedTuple):
+    map: Array
+    """From 0 to 1, over the whole picture but smaller than it."""
+    next_point: tuple[float, float]
+    """x and y, in the picture's full-size pixels."""
+
+
+def find_doubt(
+    survey: Survey, likeness: Likeness, guess: Guess | None, shape: tuple[int, ...]
+) -> Doubt:
+    """The variance of the guess, scaled by how far the samples that resemble a cell disagree."""
+    cells = survey.cells
+    explained, stakes = np.zeros((1, len(cells)), np.float32), np.ones(len(cells))
+    if guess is not None:
+        whiten = np.linalg.inv(np.linalg.cholesky(guess.covariance)).astype(np.float32)
+        explained, stakes = whiten @ guess.likeness, _disagreement(guess) + LEAST_DISAGREEMENT
+    variance = np.maximum(1 - np.einsum("sc,sc->c", explained, explained), 0)
+
+    candidates = _spread_over(cells.sizes * variance * stakes)
+    shared = likeness.of(candidates) - explained[:, candidates].T @ explained
+    settled = shared**2 @ (cells.sizes * stakes) / (variance[candidates] + NEW_NOISE)
+    rows, columns = np.nonzero(cells.index == (best := candidates[settled.argmax()]))
+    middle = np.hypot(rows - cells.row[best], columns - cells.column[best]).argmin()
+    y, x = (np.array([rows[middle], columns[middle]]) + 0.5) * shape[:2] / cells.index.shape
+
+    unsure = variance * np.sqrt(stakes / stakes.max())
+    return Doubt(unsure[cells.index].astype(np.float32), (float(x), float(y)))
+
+
+def _disagreement(guess: Guess) -> Array:
+    """The variance of the samples' colours, each weighed by its likeness to the cell."""
+    weights = (guess.likeness / guess.likeness.max(axis=0)) ** 4
+    chroma = guess.samples.chroma
+    mean, square = (values.T @ weights / weights.sum(axis=0) for values in (chroma, chroma**2))
+    return np.asarray(np.maximum(square - mean**2, 0).sum(axis=0))
+
+
+def _spread_over(mass: Array) -> Array:
+    """Cells at even steps through the running total of `mass`."""
+    total = np.cumsum(mass)
+    return np.unique(np.searchsorted(total, (np.arange(CANDIDATES) + 0.5) / CANDIDATES * total[-1]))
