@@ -15,7 +15,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-from peers import smoother
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QObject, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
@@ -24,6 +23,7 @@ from PySide6.QtWidgets import QApplication
 from colorize_app.gui.application import open_window
 from colorize_app.model import recovery
 from colorize_app.model.sample import SAMPLES
+from peers import smoother
 
 LEFT = Qt.MouseButton.LeftButton
 FIRST_COLOUR = """

@@ -15,14 +15,14 @@ import time
 from pathlib import Path
 
 import numpy as np
-from drawings import HATCHINGS, STROKES, make_drawing
 from PIL import Image
 
-from colorize_core.files.images import read_picture
 from colorize_core import colorize
+from colorize_core.files.images import read_picture
 from colorize_core.image.flats import fill_all_regions
 from colorize_core.image.raster import stroke_layer
 from colorize_core.image.strokes import Marks
+from drawings import HATCHINGS, STROKES, make_drawing
 
 
 def gmic_command(folder, output, merged):

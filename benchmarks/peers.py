@@ -1,4 +1,4 @@
-"""The two colourisers that ours is measured against. Each takes grey and RGBA floats, and gives RGB."""
+"""The two colourisers that ours is measured against. Each takes grey and RGBA, and gives RGB."""
 
 from itertools import product
 

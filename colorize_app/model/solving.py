@@ -12,9 +12,8 @@ from colorize_core.options import Settings
 from colorize_core.progress import Monitor
 
 if TYPE_CHECKING:
-    from colorize_core.image.guides.doubt import Doubt
-
     from colorize_core.image.colorizer import Colorizer
+    from colorize_core.image.guides.doubt import Doubt
 
 
 @dataclass(frozen=True, eq=False)

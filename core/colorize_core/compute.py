@@ -86,7 +86,7 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
 
 
 def in_bands(work: Callable[..., Result], rows: int, size: int, *arguments: object) -> list[Result]:
-    """`work(*arguments, start, stop)` over bands of `rows` rows that hold `size` elements in all."""
+    """`work(*arguments, start, stop)` over bands of `rows` rows, of `size` elements in all."""
     bands = min(_share.cores, rows, size // SMALLEST_BAND)
     if bands <= 1:
         return [work(*arguments, 0, rows)]

@@ -8,7 +8,7 @@ from colorize_core.progress import Convergence, Monitor
 
 
 class Accuracy(NamedTuple):
-    """A solve may stop at this RMS `error`, or once its error's energy norm is down to `fraction`."""
+    """A solve may stop at this RMS `error`, or once its energy norm is down to `fraction`."""
 
     error: float = 0.0
     fraction: float = 0.0
@@ -51,7 +51,7 @@ class Labels(NamedTuple):
 
 
 class Prior(NamedTuple):
-    """One more neighbour for every node, which holds `values` (channels, N) and has `weight` (N,)."""
+    """One more neighbour for every node, with `weight` (N,) and `values` (channels, N)."""
 
     weight: Array
     values: Array

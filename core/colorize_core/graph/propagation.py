@@ -43,12 +43,12 @@ def propagate(
     basis : for `spectral`: walk, laplacian, normalised, or all three joined.
     eigenvectors : for `spectral`, how many of each basis. By default twice the labels, at least 50,
         and more if the labels cannot otherwise be met.
-    larger_graph : for `spectral`, a graph to take the eigenvectors from, whose first N nodes are W's.
+    larger_graph : for `spectral`, the eigenvectors' graph, whose first N nodes are W's.
     monitor : follows the work, and can cancel it.
 
     Returns
     -------
-    (N, k), or (N,). Nodes that no path joins to a label get 0, and an `UnreachedWarning` counts them.
+    (N, k), or (N,). Nodes with no path to a label get 0, and an `UnreachedWarning` counts them.
 
     Examples
     --------

@@ -44,7 +44,13 @@ class Cells:
             for theirs, ours in zip(luma.shape, self.index.shape, strict=True)
         )
         index = np.empty(luma.shape, np.int32)
-        arguments = (np.ascontiguousarray(luma), rows, columns, _nearest_bands(self._numbers), index)
+        arguments = (
+            np.ascontiguousarray(luma),
+            rows,
+            columns,
+            _nearest_bands(self._numbers),
+            index,
+        )
         in_bands(_look_up, len(luma), luma.size, *arguments)
         return index
 

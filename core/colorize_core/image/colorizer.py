@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Colorizer:
-    """Keeps what does not depend on the strokes from one solve to the next. For one thread at a time."""
+    """Keeps what does not depend on the strokes between solves. For one thread at a time."""
 
     def __init__(self, image: Array) -> None:
         self._image = image

@@ -45,7 +45,7 @@ class Region(NamedTuple):
 
 
 def level_shape(shape: tuple[int, ...], level: int) -> tuple[int, int]:
-    """The size of an image halved `level` times. Each pixel covers 2**level full-size ones a side."""
+    """The size of an image halved `level` times, rounding up."""
     return -(-shape[0] >> level), -(-shape[1] >> level)
 
 

@@ -9,7 +9,7 @@ FOLDER_VARIABLE = "COLORIZE_MODEL"
 
 
 def weights_path() -> Path | None:
-    """The weights in the user's folder if one is named, else in Hugging Face's cache. Never downloads."""
+    """In the user's folder if one is named, else in Hugging Face's cache. Never downloads."""
     if folder := os.environ.get(FOLDER_VARIABLE):
         path = Path(folder, WEIGHTS)
         return path if path.is_file() else None

@@ -58,7 +58,7 @@ def enlarge(
 
 @kernel
 def _widen(row: Array, near: Array, far: Array) -> None:
-    """For each fine column, the value of the coarse pixel that it lies in, and of the next nearest."""
+    """For each fine column, the coarse pixel that it lies in, and the next nearest."""
     for k in range(len(row) - 2):
         near[2 * k], near[2 * k + 1] = row[k + 1], row[k + 1]
     for k in range(len(row) - 2):

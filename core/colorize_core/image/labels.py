@@ -27,7 +27,7 @@ def paint_labels(paint: Paint, recolouring: bool) -> Labels:
 
 
 def with_own_colours(paint: Paint, original: Array) -> Paint:
-    """Give kept pixels the `original` RGB's chroma, so that it flows on from them like a stroke's."""
+    """Give kept pixels the `original` RGB's chroma, which flows on from them like a stroke's."""
     kept = paint.is_("keep")
     chroma = paint.chroma.copy()
     chroma[kept] = yuv.chroma(original[np.divmod(paint.nodes[kept], original.shape[1])])

@@ -52,7 +52,7 @@ class Paint:
 
 
 class Painter:
-    """Paints one set of marks at any level. Made from the `previous` one, it draws only what is new."""
+    """Paints one set of marks at any level. Given the `previous` one, it draws only what is new."""
 
     def __init__(self, pyramid: Pyramid, marks: Marks, previous: "Painter | None" = None) -> None:
         self._pyramid, self.marks = pyramid, marks
@@ -155,7 +155,7 @@ def _gather(
     start: int,
     stop: int,
 ) -> None:
-    """Add each painted pixel to its cell's weighted R, G and B, their weight, and greatest weight."""
+    """Add each painted pixel to its cell's weighted R, G and B, total weight and top weight."""
     first, last = left << level, min((left + sums.shape[1]) << level, layer.shape[1])
     for y in range((top + start) << level, min((top + stop) << level, len(layer))):
         row = layer[y, first:last]

@@ -18,7 +18,7 @@ class Raster(NamedTuple):
     owners: Array
     """The index of the topmost stroke at each pixel, or -1."""
     touch: Array
-    """(h, w, 2): where the stroke is thinner than the pixel, its nearest full-size (x, y), else NaN.
+    """(h, w, 2): where a stroke is thinner than the pixel, its nearest full-size (x, y), else NaN.
     Undefined where there is no stroke."""
 
     @classmethod

@@ -16,11 +16,9 @@ from colorize_core.progress import Convergence, Monitor
 
 STEPS_A_ROUND = 20
 MOST_ROUNDS = 200
-GAP = 0.005
-STRIDE = 1.0
-CANDIDATES_A_LABEL = 1.0
-STALL = 1e-4
-TRACE = None
+# It stops when the dual proves the cost within GAP of the least. That proof lags far behind the
+# cost itself, so it also stops when the cost has stayed within STALL for some rounds.
+GAP, STALL, STALLED_ROUNDS = 0.005, 0.0005, 5
 
 
 class Point(NamedTuple):
@@ -37,18 +35,16 @@ def l1(problem: Problem, monitor: Monitor) -> Solution:
 def refine(sources: Sources, flux: Array, monitor: Monitor) -> tuple[Array, Convergence]:
     iteration = _PrimalDual(sources, flux)
     best = point = iteration.start
-    costs, bound = [iteration.cost(best)], 0.0
-    settled = False
+    costs, bound = [], 0.0
     for round_ in range(1, MOST_ROUNDS + 1):
         point = iteration.round(point)
         best = min(best, point, key=iteration.cost)
-        costs.append(iteration.cost(best))
+        costs.append(iteration.cost(point))
         bound = max(bound, iteration.lower_bound(point))
-        gap = 1 - bound / costs[-1]
-        if TRACE is not None:
-            TRACE.append((iteration.cost(point), bound, costs[0]))
+        gap = 1 - bound / iteration.cost(best)
+        stalled = round_ >= STALLED_ROUNDS and np.ptp(costs[-STALLED_ROUNDS:]) <= STALL * costs[-1]
         monitor.report(round_ / (round_ + 3))
-        if settled := gap <= GAP:
+        if settled := bool(gap <= GAP or stalled):
             break
     change = sources.exact_field(best.sources, best.shifts, iteration.change)
     return change, Convergence(settled, round_ * STEPS_A_ROUND, gap)
@@ -69,7 +65,7 @@ class _PrimalDual:
         self._extended = sources.field(0, self.start.multipliers)
         # Fluxes span orders of magnitude, so each node steps in proportion to those near it.
         self._typical = np.abs(flux).mean()
-        self._stride = STRIDE * (np.abs(sources.field(0, np.abs(flux))) + 0.1 * self._typical)
+        self._stride = np.abs(sources.field(0, np.abs(flux))) + 0.1 * self._typical
         self._stride *= sources.degree
 
     def cost(self, point: Point) -> float:
@@ -85,7 +81,7 @@ class _PrimalDual:
         return float(shrink * point.multipliers @ self._smooth_flux - shrink**2 * slack)
 
     def round(self, start: Point) -> Point:
-        sources, nodes = self._sources, self._sources.nodes
+        sources = self._sources
         active = self._candidates(start)
         stride, price = self._stride[active], self._price[active]
         dense = np.zeros(len(self._price))
@@ -123,5 +119,5 @@ class _PrimalDual:
         holding = np.flatnonzero(point.sources)
         gain[holding] = 0
         near = np.flatnonzero(gain > 0.95)
-        count = int(CANDIDATES_A_LABEL * len(sources.nodes)) + 10
+        count = len(sources.nodes) + 10
         return np.concatenate([holding, near[np.argsort(-gain[near])[:count]]])

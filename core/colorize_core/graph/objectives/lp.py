@@ -3,6 +3,7 @@
 The objective is not convex: this finds a local minimum, never one worse than where it began.
 """
 
+from collections import deque
 from functools import partial
 from itertools import islice
 
@@ -15,9 +16,11 @@ from colorize_core.graph.objectives.sources import Sources, refine_smooth
 from colorize_core.graph.problem import Problem, Solution
 from colorize_core.progress import Convergence, Monitor
 
-ROUNDS = 10
-STEPS_A_ROUND = 10
-FIRST, LAST = 1.0, 1e-4
+# The eps of each round's weights, as a share of the mean response on the labels.
+SMOOTHINGS = np.geomspace(0.1, 1e-4, 12)
+STEPS_A_ROUND = 15
+# A response under this is rounding error, to which a small power would give a real cost.
+ZERO = 1e-6
 
 
 def lp(problem: Problem, p: float, monitor: Monitor) -> Solution:
@@ -25,5 +28,32 @@ def lp(problem: Problem, p: float, monitor: Monitor) -> Solution:
 
 
 def _refine(p: float, sources: Sources, flux: Array, monitor: Monitor) -> tuple[Array, Convergence]:
+    nodes, degree, soft = sources.nodes, sources.degree, sources.softness > 0
+
+    def responses(change: Array) -> Array:
+        outflow = sources.apply(change)
+        outflow[nodes] += flux
+        return np.asarray(np.abs(outflow) / degree)
+
+    def cost(change: Array) -> float:
+        response = responses(change)
+        misses = change[nodes[soft]] ** 2 / sources.softness[soft]
+        return float(np.sum(response[response >= ZERO] ** p) + misses.sum())
+
     best, convergence = l1.refine(sources, flux, monitor.part(0, 0.5))
+    response, multipliers = responses(best), np.zeros_like(flux)
+    typical = np.mean(np.abs(flux) / degree[nodes])
+    for round_, share in enumerate(SMOOTHINGS):
+        monitor.report(0.5 + 0.5 * round_ / len(SMOOTHINGS))
+        variance = 2 / p * degree**2 * (response**2 + (share * typical) ** 2) ** (1 - p / 2)
+        # An unlabelled node whose response has died away keeps none at all.
+        dead = response < share * typical / 10
+        dead[nodes] = False
+        variance[dead] = 0
+        steps = islice(least_squares(sources, flux, variance, multipliers), STEPS_A_ROUND)
+        last = deque(steps, maxlen=1).pop()
+        multipliers = last.multipliers
+        held = np.where(dead, 0, sources.apply(last.change))
+        change = sources.exact_field(held, last.change[nodes], last.change)
+        response, best = responses(change), min(best, change, key=cost)
     return best, convergence

@@ -1,16 +1,18 @@
 """Minimise the sum of squared responses over all nodes, labelled ones included."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from colorize_core.compute import Array
-from colorize_core.graph.objectives.sources import Sources, refine_smooth
-from colorize_core.graph.problem import Problem, Solution
+from colorize_core.graph.objectives.sources import CLOSE, Sources, refine_smooth
+from colorize_core.graph.problem import Accuracy, Problem, Solution
 from colorize_core.progress import Convergence, Monitor
 
 MOST_STEPS = 2000
+# How closely the inner solves of the first and of the last steps are made.
+CLOSEST, ROUGHEST = 2e-3, 0.03
 
 
 class Step(NamedTuple):
@@ -19,8 +21,6 @@ class Step(NamedTuple):
     """The change to the smooth answer so far. Later steps update it in place."""
     size: float
     """The RMS of what this step added."""
-    unexplained: float
-    """The preconditioned norm of the residual."""
 
 
 def quadratic(problem: Problem, monitor: Monitor) -> Solution:
@@ -43,30 +43,58 @@ def least_squares(sources: Sources, flux: Array, variance: Array, start: Array) 
     """Steps towards the minimum of sum((L F)^2 / variance) + sum(shift^2 / softness).
 
     With V the variances and B the softnesses, this is conjugate gradients on
-    (V + H'VH + SBS) w = s0, one unknown a label, preconditioned by the first terms' row sums.
+    (V + H'VH + SBS) w = s0, one unknown a label.
     """
     nodes, softness = sources.nodes, sources.softness
 
-    def respond(multipliers: Array) -> tuple[Array, Array]:
-        extended = sources.field(0, multipliers)
+    def respond(multipliers: Array, accuracy: Accuracy = CLOSE) -> tuple[Array, Array]:
+        extended = sources.field(0, multipliers, accuracy)
         shifts = -softness * sources.flux(extended) if softness.any() else 0
-        change = sources.field(variance * extended, shifts)
+        change = sources.field(variance * extended, shifts, accuracy)
         return change, variance[nodes] * multipliers - sources.flux(change)
 
     scale = variance[nodes] + np.abs(sources.gathered(variance))
     scale += softness * sources.degree[nodes] ** 2
+    precondition = _preconditioner(sources, scale, variance[nodes])
     multipliers = start.copy()
     change, explained = respond(start) if start.any() else (np.zeros(len(variance)), 0 * flux)
     residual = flux - explained
-    direction = residual / scale
-    energy = residual @ direction
+    direction = precondition(residual)
+    first = energy = residual @ direction
     while energy > 1e-28 * (flux @ (flux / scale)):
-        moved, image = respond(direction)
+        # Later steps are shorter, so the same error in the answer allows rougher solves.
+        slack = np.clip(CLOSEST * np.sqrt(first / energy), CLOSEST, ROUGHEST)
+        moved, image = respond(direction, Accuracy(fraction=slack))
         length = energy / (direction @ image)
         multipliers += length * direction
         change += length * moved
         residual -= length * image
-        energy, before = residual @ (residual / scale), energy
-        direction = residual / scale + energy / before * direction
-        yield Step(multipliers, change, abs(length) * np.sqrt(np.mean(moved**2)), np.sqrt(energy))
-    yield Step(multipliers, change, 0.0, 0.0)
+        descent = precondition(residual)
+        energy, before = residual @ descent, energy
+        direction = descent + energy / before * direction
+        yield Step(multipliers, change, abs(length) * np.sqrt(np.mean(moved**2)))
+    yield Step(multipliers, change, 0.0)
+
+
+def _preconditioner(sources: Sources, row_sums: Array, variance: Array) -> Callable[[Array], Array]:
+    """Row sums suit a stroke that moves as one. A Laplacian among the labels adds the ripples
+    along it, which reach few pixels and so need far longer steps.
+    """
+    degree = sources.degree[sources.nodes]
+
+    def averaged(values: Array) -> Array:
+        """W among the labels, with some diagonal."""
+        field = np.zeros(len(sources.degree))
+        field[sources.nodes] = values
+        return np.asarray(degree * values - sources.flux(field))
+
+    # Scaled so that no label's step exceeds the inverse of its own variance.
+    tie = row_sums**2 / np.maximum(np.abs(averaged(row_sums)), row_sums * degree)
+    tie *= np.sqrt(degree / variance)
+    ties = averaged(tie)
+
+    def precondition(residual: Array) -> Array:
+        plain = residual / row_sums
+        return np.asarray(plain + tie / row_sums * (ties * plain - averaged(tie * plain)))
+
+    return precondition

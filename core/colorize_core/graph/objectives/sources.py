@@ -49,15 +49,15 @@ class Sources:
         return field
 
     def exact_field(self, sources: Array | float, on_labels: Array | float, guess: Array) -> Array:
-        """Refined twice in float64: over a whole picture, float32 rounding adds up to a real cost."""
+        """Refined twice in float64: over a picture, float32 rounding adds up to a real cost."""
         return self.field(sources, on_labels, TIGHT, self.field(sources, on_labels, TIGHT, guess))
 
     def flux(self, field: Array) -> Array:
         return self.apply(field)[self.nodes]
 
     def gathered(self, sources: Array) -> Array:
-        """H' sources: how much of them each label absorbs."""
-        return -self.flux(self.field(sources, 0))
+        """H' sources, roughly: how much of them each label absorbs."""
+        return -self.flux(self.field(sources, 0, Accuracy(fraction=0.03)))
 
 
 Refine = Callable[[Sources, Array, Monitor], tuple[Array, Convergence]]

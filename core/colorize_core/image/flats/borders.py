@@ -10,7 +10,7 @@ from colorize_core.image.flats.ink import Ink
 from colorize_core.image.flats.pairs import group_pairs
 
 THICKEST = 8
-GAPD=1
+GAPD = 1
 
 
 def ease(darkness: Array | float, thickness: Array | float) -> Array:

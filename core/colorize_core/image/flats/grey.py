@@ -14,7 +14,9 @@ def as_grey(image: Array, dtype: npt.DTypeLike) -> Array:
     if image.dtype != np.uint8 or dtype != image.dtype:
         return from_unit(luma(image), dtype)
     grey = np.empty(image.shape[:2], np.uint8)
-    in_bands(_weigh, len(grey), grey.size, np.require(image, None, "CW").reshape(len(grey), -1), grey)
+    in_bands(
+        _weigh, len(grey), grey.size, np.require(image, None, "CW").reshape(len(grey), -1), grey
+    )
     return grey
 
 
@@ -24,4 +26,6 @@ def _weigh(rows: Array, grey: Array, start: int, stop: int) -> None:
     for y in range(start, stop):
         row, out = rows[y], grey[y]
         for x in range(out.size):
-            out[x] = red * row[3 * x] + green * row[3 * x + 1] + blue * row[3 * x + 2] + np.float32(0.5)
+            out[x] = (
+                red * row[3 * x] + green * row[3 * x + 1] + blue * row[3 * x + 2] + np.float32(0.5)
+            )

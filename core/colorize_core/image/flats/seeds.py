@@ -16,7 +16,7 @@ OUTNUMBERED = 0.7
 TIP = 0.3
 """So is less than this share in another colour's region, if it keeps within `SHALLOW` of a line."""
 SHALLOW = 16 * STEP
-MAIN=0.5
+MAIN = 0.5
 
 
 def claim_cells(page: Page, paint: Paint) -> tuple[Array, Graph]:

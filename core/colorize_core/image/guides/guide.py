@@ -1,6 +1,5 @@
 """The guides of one picture, which keep its features from one solve to the next."""
 
-
 from colorize_core.compute import Array
 from colorize_core.image import dinov2
 from colorize_core.image.guides.likeness import Likeness

@@ -69,7 +69,9 @@ class Transformer:
 
     def _linear(self, tokens: Array, name: str) -> Array:
         matrix = self._weights[f"{name}.weight"]
-        return np.asarray(tokens @ matrix.reshape(len(matrix), -1).T + self._weights[f"{name}.bias"])
+        return np.asarray(
+            tokens @ matrix.reshape(len(matrix), -1).T + self._weights[f"{name}.bias"]
+        )
 
     def _norm(self, tokens: Array, name: str) -> Array:
         centred = tokens - tokens.mean(axis=1, keepdims=True)
@@ -83,11 +85,13 @@ def _gelu(x: Array) -> Array:
 
 
 def _bicubic(size: int) -> Array:
-    """The matrix that resamples the trained grid to `size`, with the model's own cubic, a = -0.75."""
+    """The matrix that resamples the trained grid to `size`, by the model's cubic, a = -0.75."""
     centres = (np.arange(size) + 0.5) * TRAINED_GRID / size - 0.5
     taps = np.floor(centres)[:, None] + np.arange(-1, 3)
     d = np.abs(centres[:, None] - taps)
     shares = np.where(d <= 1, (1.25 * d - 2.25) * d * d + 1, -0.75 * (d - 1) * (d - 2) ** 2)
     matrix = np.zeros((size, TRAINED_GRID), np.float32)
-    np.add.at(matrix, (np.arange(size)[:, None], taps.clip(0, TRAINED_GRID - 1).astype(int)), shares)
+    np.add.at(
+        matrix, (np.arange(size)[:, None], taps.clip(0, TRAINED_GRID - 1).astype(int)), shares
+    )
     return matrix

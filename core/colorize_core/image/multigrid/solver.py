@@ -97,8 +97,8 @@ class GridInverse:
             monitor.report(iteration / (iteration + 3))
             if (
                 error <= accuracy.error
-                or energy * min(energy / before, 1) < enough
-                and iteration > 1
+                or (energy * min(energy / before, 1) < enough
+                and iteration > 1)
             ):
                 return answer, Convergence(True, iteration, error)
         return answer, Convergence(False, MOST_ITERATIONS, error)

@@ -15,12 +15,16 @@ from colorize_core.image.yuv import luma
 @st.composite
 def masks(draw):
     shape = draw(st.tuples(st.integers(1, 24), st.integers(1, 24)))
-    return np.random.default_rng(draw(st.integers(0, 999))).random(shape) < draw(st.floats(0.05, 0.9))
+    return np.random.default_rng(draw(st.integers(0, 999))).random(shape) < draw(
+        st.floats(0.05, 0.9)
+    )
 
 
 @st.composite
 def pairs(draw):
-    return np.random.default_rng(draw(st.integers(0, 999))).integers(0, 20, (2, draw(st.integers(1, 60))))
+    return np.random.default_rng(draw(st.integers(0, 999))).integers(
+        0, 20, (2, draw(st.integers(1, 60)))
+    )
 
 
 def same_partition(first, second):

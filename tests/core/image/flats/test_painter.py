@@ -112,13 +112,17 @@ def test_a_tiny_region_of_a_large_grainy_page_keeps_its_colour():
 def test_the_same_strokes_fill_the_same_regions_at_any_size(scale):
     image = rooms(3).repeat(scale, 0).repeat(scale, 1)
     dabs = [dab((20 + 100 * n) * scale, 20 * scale, c) for n, c in enumerate((RED, GREEN, BLUE))]
-    assert (solve(image, *dabs).render_bare()[-1, 90 * scale :: 100 * scale] == [RED, GREEN, BLUE]).all()
+    assert (
+        solve(image, *dabs).render_bare()[-1, 90 * scale :: 100 * scale] == [RED, GREEN, BLUE]
+    ).all()
 
 
 @given(st.integers(1, 40), st.integers(1, 40), st.floats(0, 1), st.integers(0, 99))
 def test_any_image_of_any_shape_is_filled_with_stroke_colours_alone(rows, columns, inked, seed):
     rng = np.random.default_rng(seed)
-    image = (rng.integers(0, 256, (rows, columns)) * (rng.random((rows, columns)) > inked)).astype("u1")
+    image = (rng.integers(0, 256, (rows, columns)) * (rng.random((rows, columns)) > inked)).astype(
+        "u1"
+    )
     dabs = [dab(*rng.random(2) * (columns, rows), colour, 1) for colour in (RED, GREEN, BLUE)]
     assert colours_in(solve(image, *dabs).render_bare()) <= {RED, GREEN, BLUE}
 
