@@ -151,7 +151,7 @@ class MainWindow(QMainWindow):
         self._show_title()
 
     def _show_title(self) -> None:
-        page = self._pages.currentWidget()
+        page = self._pages.currentWidget() or self.editor
         name = page.windowTitle().replace("[*]", "")
         self.setWindowTitle(f"{name}[*] \N{EN DASH} Colorize" if name else "Colorize[*]")
         self.setWindowModified(page.isWindowModified())

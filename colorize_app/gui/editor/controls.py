@@ -24,7 +24,10 @@ class Slider(QSlider):
     """Leaves the wheel to the panel behind it, so that scrolling changes no setting."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=STEPS, singleStep=10, pageStep=100)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(STEPS)
+        self.setSingleStep(10)
+        self.setPageStep(100)
         self.setAccessibleName(name)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -97,7 +100,10 @@ def chip(colour: RGB, side: int = 18) -> QIcon:
 
 
 def icon_button(icon: str, name: str, run: Callable[[], object]) -> QToolButton:
-    button = QToolButton(icon=theme.icon(icon), toolTip=name, accessibleName=name)
+    button = QToolButton()
+    button.setIcon(theme.icon(icon))
+    button.setToolTip(name)
+    button.setAccessibleName(name)
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     button.clicked.connect(lambda: run())
     return button

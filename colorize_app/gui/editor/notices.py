@@ -27,7 +27,8 @@ class Notices:
     ) -> None:
         """An `optional` notice can be dismissed without taking its offer."""
         self.hide(topic)
-        frame = theme.styled(QFrame(cursor=Qt.CursorShape.ArrowCursor), "notice")
+        frame = theme.styled(QFrame(), "notice")
+        frame.setCursor(Qt.CursorShape.ArrowCursor)
         frame.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         line = QHBoxLayout(frame)
         line.setContentsMargins(14, 7, 7, 7)

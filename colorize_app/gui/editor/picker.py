@@ -132,7 +132,9 @@ class Picker(QWidget):
         self._shown: RGB | None = None
         self._lightness_under_pointer: float | None = None
         self.wheel, self.ramp, self.sample = Wheel(), Ramp(), Sample()
-        self.code = QLineEdit(accessibleName="Hex code", toolTip="A hex code, or a colour's name")
+        self.code = QLineEdit()
+        self.code.setAccessibleName("Hex code")
+        self.code.setToolTip("A hex code, or a colour's name")
         captions = (dialogs.label(text, "muted") for text in ("Chosen", "Here"))
         legend = row(next(captions), None, next(captions))
         layout = QHBoxLayout(self)

@@ -87,7 +87,7 @@ class Scene:
             painter.setClipping(False)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._paint_doubt(painter)
-        for sheet in (self._overlay.sheet, self.trail and self.trail.sheet):
+        for sheet in (self._overlay.sheet, self.trail.sheet if self.trail else None):
             if sheet is not None:
                 sheet.draw(painter, viewport)
         self._paint_selection(painter)

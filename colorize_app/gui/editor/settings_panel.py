@@ -46,7 +46,8 @@ class SettingsPanel(QWidget):
         self.travel = Dial("Colour travels", RANGES["reach"], travel_words, tip=GUIDES["texture"])
         self.travel.changed.connect(self._set_travel)
         self.travel.slider.sliderReleased.connect(session.end_gesture)
-        self.objects = QCheckBox("Recognise things of the same kind", toolTip=GUIDES["objects"])
+        self.objects = QCheckBox("Recognise things of the same kind")
+        self.objects.setToolTip(GUIDES["objects"])
         self.objects.clicked.connect(self._set_objects)
         self.keep = QCheckBox("Keep the picture's own colours")
         self.keep.setToolTip("Change a colour picture only where your strokes reach.")
@@ -85,7 +86,8 @@ class SettingsPanel(QWidget):
         return Disclosure("Advanced", content)
 
     def _choice(self, field: str, name: str, choices: dict[Any, str]) -> QComboBox:
-        box = QComboBox(accessibleName=name)
+        box = QComboBox()
+        box.setAccessibleName(name)
         box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for value, text in choices.items():
             box.addItem(text, value)

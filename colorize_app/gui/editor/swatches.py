@@ -25,7 +25,8 @@ CELL = QSize(131, 27)
 class Starters(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.tabs = QTabBar(accessibleName="Starter palettes", usesScrollButtons=False)
+        self.tabs = QTabBar(usesScrollButtons=False)
+        self.tabs.setAccessibleName("Starter palettes")
         self.tabs.setObjectName("starters")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         layout = QVBoxLayout(self)
@@ -35,7 +36,10 @@ class Starters(QWidget):
         for title in STARTER_PALETTES:
             buttons = []
             for name, colour in starter_palette(title):
-                button = QToolButton(toolTip=name, accessibleName=name, iconSize=QSize(27, 27))
+                button = QToolButton()
+                button.setToolTip(name)
+                button.setAccessibleName(name)
+                button.setIconSize(QSize(27, 27))
                 button.setIcon(chip(colour, 27))
                 button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
                 button.setProperty("role", "chip")
@@ -98,7 +102,8 @@ class SwatchModel(QAbstractListModel):
 
 class SwatchList(QListView):
     def __init__(self, session: Session) -> None:
-        super().__init__(accessibleName="Swatches", uniformItemSizes=True)
+        super().__init__(uniformItemSizes=True)
+        self.setAccessibleName("Swatches")
         self._session, self._model = session, SwatchModel(session)
         self._following = False
         self.setModel(self._model)

@@ -15,7 +15,8 @@ LEAVE_EMPTY = "Leave empty"
 
 class ToolRail(QToolBar):
     def __init__(self, actions: Actions) -> None:
-        super().__init__("Tools", movable=False, objectName="tools", iconSize=QSize(24, 24))
+        super().__init__("Tools", movable=False, iconSize=QSize(24, 24))
+        self.setObjectName("tools")
         for tool in TOOLS:
             if tool == "pick":
                 self.addSeparator()
@@ -36,7 +37,8 @@ class ToolOptions(QWidget):
         self.diameter = Dial("Size", sizes, "{:.0f} px".format, tip=tip, curve=3, inline=True)
         tip = "A weak stroke is a suggestion, which its neighbours can outweigh."
         self.strength = Dial("Strength", (0.05, 1), "{:.0%}".format, tip=tip, inline=True)
-        self.local = QCheckBox("Only here", toolTip="This stroke stops at the nearest edge.")
+        self.local = QCheckBox("Only here")
+        self.local.setToolTip("This stroke stops at the nearest edge.")
         self.local.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._delete = actions.button("delete", labelled=False)
         layout = QHBoxLayout(self)
@@ -78,9 +80,11 @@ class ToolOptions(QWidget):
 
 class TopBar(QToolBar):
     def __init__(self, session: Session, actions: Actions) -> None:
-        super().__init__("Options", movable=False, objectName="options", iconSize=QSize(20, 20))
+        super().__init__("Options", movable=False, iconSize=QSize(20, 20))
+        self.setObjectName("options")
         self.options = ToolOptions(session, actions)
-        modes = QFrame(objectName="segments")
+        modes = QFrame()
+        modes.setObjectName("segments")
         segments = QHBoxLayout(modes)
         segments.setContentsMargins(2, 2, 2, 2)
         segments.setSpacing(0)

@@ -122,7 +122,8 @@ class Editor(QMainWindow):
             self.restoreState(layout)
 
     def _add_dock(self, name: str, content: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
-        dock = self._docks[name] = QDockWidget(name, self, objectName=name)
+        dock = self._docks[name] = QDockWidget(name, self)
+        dock.setObjectName(name)
         close = icon_button("close", f"Close the {name} panel", dock.close)
         close.setObjectName("close")
         title = row(dialogs.label(name, "heading"), None, close)
@@ -165,7 +166,8 @@ class Editor(QMainWindow):
 
 def _scrolling(content: QWidget) -> QScrollArea:
     content.setContentsMargins(12, 2, 12, 10)
-    area = QScrollArea(widgetResizable=True, minimumWidth=PANEL_WIDTH)
+    area = QScrollArea(widgetResizable=True)
+    area.setMinimumWidth(PANEL_WIDTH)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)

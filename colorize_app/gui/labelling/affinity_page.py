@@ -31,7 +31,9 @@ class AffinityPage(PlotPage):
         self._redraw_soon = QTimer(self, singleShot=True, interval=0)
         self._redraw_soon.timeout.connect(self._redraw)
         self._round_text = dialogs.label()
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1, accessibleName="Round")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(1)
+        self.slider.setAccessibleName("Round")
         self.slider.setMaximumWidth(220)
         self.slider.valueChanged.connect(self._show_round)
         names = ("zoom_out", "zoom_in", "zoom_fit")
@@ -110,7 +112,8 @@ class _PairCard(QFrame):
     """The samples of a row and a column, and the weight between them."""
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, visible=False)
+        super().__init__(parent)
+        self.setVisible(False)
         theme.styled(self, "notice")
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.pictures = [PictureBox(84, name) for name in ("Row", "Column")]

@@ -121,8 +121,10 @@ class Controller(QObject):
             self._job, self._job_labels = task, False
             task.progressed.connect(self.progressed)
         self._activities[task] = activity
-        task.succeeded.connect(lambda result: (self._retire(task), done(result)))
-        task.failed.connect(lambda why: (self._retire(task), self.failed.emit(failure, why)))
+        for ended in task.succeeded, task.failed:
+            ended.connect(lambda _: self._retire(task))
+        task.succeeded.connect(lambda result: done(result))
+        task.failed.connect(lambda why: self.failed.emit(failure, why))
         task.finished.connect(lambda: self._forget(task))
         task.start()
         self.progressed.emit(0)

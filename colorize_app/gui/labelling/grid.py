@@ -25,7 +25,10 @@ class SampleGrid(QWidget):
         self.filter = combo("Show", FILTERS, self._arrange)
         self.order = combo("Sort", ORDERS, self._arrange)
         self._count = dialogs.label(role="muted")
-        size = QSlider(Qt.Orientation.Horizontal, minimum=32, maximum=160, value=self.tiles.side)
+        size = QSlider(Qt.Orientation.Horizontal)
+        size.setMinimum(32)
+        size.setMaximum(160)
+        size.setValue(self.tiles.side)
         size.setAccessibleName("Thumbnail size")
         size.setToolTip("Thumbnail size")
         size.setFixedWidth(90)
@@ -59,7 +62,7 @@ class SampleGrid(QWidget):
         return [] if session.pictures.are_images else [names[at] for at in samples.tolist()]
 
     def _pass_selection_on(self) -> None:
-        spans = self.tiles.selectionModel().selection()
+        spans = self.tiles.selectionModel().selection().toList()
         parts = [self.tiles.samples[span.top() : span.bottom() + 1].tolist() for span in spans]
         self._is_syncing = True
         self._controller.select([sample for part in parts for sample in part])

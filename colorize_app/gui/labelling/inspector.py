@@ -31,7 +31,8 @@ class Inspector(SidePanel):
         self.name = dialogs.label(role="heading", wrap=True)
         self.standing = dialogs.label(role="muted", wrap=True)
         self.values = _Measurements()
-        self.class_box = QComboBox(editable=True, accessibleName="Class")
+        self.class_box = QComboBox(editable=True)
+        self.class_box.setAccessibleName("Class")
         self.class_box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.class_box.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon

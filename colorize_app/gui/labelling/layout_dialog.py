@@ -70,7 +70,8 @@ def _as_question(doubt: AmbiguousLayout) -> str:
 
 class LayoutDialog(QDialog):
     def __init__(self, source: Source, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle=f"How to read {source.title}")
+        super().__init__(parent)
+        self.setWindowTitle(f"How to read {source.title}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(860, 500)
         self.chosen = source.layout
@@ -84,7 +85,9 @@ class LayoutDialog(QDialog):
         self._unknown = QLineEdit(self.chosen.unknown or "", placeholderText="blank, ? or -1")
         self._unknown.editingFinished.connect(self._set_unknown)
         self._form.addRow("Unknown label", self._unknown)
-        self.preview = QTreeWidget(rootIsDecorated=False, iconSize=QSize(32, 32))
+        self.preview = QTreeWidget()
+        self.preview.setRootIsDecorated(False)
+        self.preview.setIconSize(QSize(32, 32))
         self.preview.setAccessibleName("Preview")
         self.preview.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.preview.setHeaderHidden(True)

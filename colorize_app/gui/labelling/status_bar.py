@@ -13,7 +13,8 @@ class StatusBar(QStatusBar):
         self._controller = controller
         self.text = dialogs.label(role="muted")
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._progress = QProgressBar(textVisible=False, accessibleName="Progress")
+        self._progress = QProgressBar(textVisible=False)
+        self._progress.setAccessibleName("Progress")
         self._progress.setFixedSize(180, 6)
         self._cancel = commands.button("cancel")
         self.addWidget(self.text, 1)

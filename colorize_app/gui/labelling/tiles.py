@@ -38,7 +38,8 @@ class Tiles(QListView):
     sample_clicked = Signal(int)
 
     def __init__(self, controller: Controller, name: str, side: int) -> None:
-        super().__init__(accessibleName=name, uniformItemSizes=True)
+        super().__init__(uniformItemSizes=True)
+        self.setAccessibleName(name)
         self.controller = controller
         self.samples: Array = np.zeros(0, int)
         self.captions: Sequence[str] = ()

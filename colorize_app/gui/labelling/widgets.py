@@ -57,7 +57,8 @@ class PictureBox(QWidget):
 
 
 def combo(name: str, items: Iterable[str], changed: Callable[[], object]) -> QComboBox:
-    box = QComboBox(accessibleName=name)
+    box = QComboBox()
+    box.setAccessibleName(name)
     box.addItems(list(items))
     box.setMaxVisibleItems(20)
     box.currentIndexChanged.connect(lambda: changed())
@@ -66,7 +67,8 @@ def combo(name: str, items: Iterable[str], changed: Callable[[], object]) -> QCo
 
 def push_button(action: QAction, text: str = "") -> QPushButton:
     """A button that follows an action, perhaps under a shorter name."""
-    button = QPushButton(text or action.iconText(), toolTip=action.toolTip())
+    button = QPushButton(text or action.iconText())
+    button.setToolTip(action.toolTip())
     button.setEnabled(action.isEnabled())
     action.enabledChanged.connect(button.setEnabled)
     button.clicked.connect(action.trigger)

@@ -121,7 +121,8 @@ class DatasetWorkspace(QWidget):
 
 
 def _rule() -> QFrame:
-    rule = QFrame(autoFillBackground=True)
+    rule = QFrame()
+    rule.setAutoFillBackground(True)
     rule.setBackgroundRole(rule.palette().ColorRole.Mid)
     rule.setFixedWidth(1)
     return rule

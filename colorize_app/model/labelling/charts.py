@@ -39,7 +39,7 @@ def name_ticks(axis: Axis, positions: Array, names: Sequence[str]) -> None:
     """Name the classes along an axis of a square plot."""
     by_position = dict(zip(positions.tolist(), names, strict=True))
 
-    def shortened(position: float, _: int) -> str:
+    def shortened(position: float, _: float | None) -> str:
         name = by_position.get(position, "")
         return plain(name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…")
 

@@ -19,7 +19,7 @@ FLOOR = np.float32(1e-3)
 
 
 @kernel
-def likeness(difference: float, width: float) -> float:
+def likeness(difference: np.float32, width: np.float32) -> np.float32:
     """A Gaussian of `difference`, plus the floor. A series stands in for exp, which is scalar."""
     one = np.float32(1)
     t = min((difference / width) ** 2 * np.float32(0.5 / 16), one)
@@ -33,7 +33,7 @@ def likeness(difference: float, width: float) -> float:
 
 @kernel
 def _fill_stencil(
-    luma: Array, width: float, nearness: Array, weights: Array, start: int, stop: int
+    luma: Array, width: np.float32, nearness: Array, weights: Array, start: int, stop: int
 ) -> None:
     rows, columns = luma.shape
     for i in range(start, stop):

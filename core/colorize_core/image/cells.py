@@ -19,7 +19,7 @@ class Cells:
         rows, columns = luma.shape
         self.side = math.ceil(max(math.sqrt(luma.size / squares), max(rows, columns) / squares))
         across = math.ceil(columns / self.side)
-        self.index = np.empty(luma.shape, np.int32)
+        self.index: Array = np.empty(luma.shape, np.int32)
         """The cell of each pixel."""
         numbers = np.full((math.ceil(rows / self.side), across, bands), -1, np.int32)
         totals = np.zeros((numbers.size, 4))

@@ -13,7 +13,7 @@ def enlarge(
     coarse_luma: Array,
     usable: Array,
     luma: Array,
-    width: float,
+    width: np.float32,
     values: Array,
     support: Array,
 ) -> None:

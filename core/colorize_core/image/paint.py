@@ -140,7 +140,7 @@ def _trust(luma_difference: Array) -> Array:
     A dab on an iris must not claim the cheek that shares the pixel. Grain must not count.
     """
     excess = np.maximum(np.abs(luma_difference) - 0.08, 0.0) / 0.03
-    return 0.005 + 0.995 / (1 + excess * excess) ** 2  # type: ignore[no-any-return]
+    return 0.005 + 0.995 / (1 + excess * excess) ** 2
 
 
 @kernel

@@ -48,18 +48,18 @@ class PhotoPainter:
         paint, barriers = self._parts(painter, settings)
         notes: list[str] = []
         values, convergence = self._spread(paint, barriers, settings, notes, monitor)
-        shape, walls = self._luma.shape, barriers and barriers.walls
+        shape, walls = self._luma.shape, barriers.walls if barriers else None
         values = values.astype(np.float32, copy=False)
         base = Field.of(Region.whole(shape), values, walls, paint.mask("keep", shape))
         return PhotoColouring(self._pyramid, painter, settings, base, convergence, tuple(notes))
 
     def doubt(self, marks: Marks, settings: Settings, monitor: Monitor) -> Doubt:
         paint, barriers = self._parts(Painter(self._pyramid, marks, self._painter), settings)
-        guides = self._guides
-        likeness = guides.likeness(guides.usable(settings.chosen_guide, monitor), settings.reach)
-        guess = Guess(guides.survey, likeness, paint, barriers) if len(paint) else None
+        survey = self._guides.survey
+        likeness = self._guides.likeness(settings, monitor)
+        guess = Guess(survey, likeness, paint, barriers) if len(paint) else None
         monitor.check()
-        return find_doubt(guides.survey, likeness, guess, self._pyramid.image.shape)
+        return find_doubt(survey, likeness, guess, self._pyramid.image.shape)
 
     @cached_property
     def _guides(self) -> Guides:
@@ -89,7 +89,7 @@ class PhotoPainter:
         laplacian = self._graph.get(
             (barriers, settings.luma_width, settings.spatial_width),
             lambda: GridLaplacian(
-                bilateral_stencil(self._luma, settings, barriers and barriers.walls)
+                bilateral_stencil(self._luma, settings, barriers.walls if barriers else None)
             ),
         )
         method, fit = settings.method, Convergence()
@@ -133,12 +133,10 @@ class PhotoPainter:
         stays = paint.local | paint.is_("keep")
         if settings.chosen_guide == "edges" or settings.reach == 0 or stays.all():
             return None
-        guides = self._guides
-        guide = guides.usable(settings.chosen_guide, monitor)
-        if guide != settings.chosen_guide:
+        likeness = self._guides.likeness(settings, monitor)
+        if likeness.recipe.guide != settings.chosen_guide:
             notes.append(NO_MODEL)
-        likeness = guides.likeness(guide, settings.reach)
-        prior = Guess(guides.survey, likeness, paint[~stays], barriers).prior(guide, settings.reach)
+        prior = Guess(self._guides.survey, likeness, paint[~stays], barriers).prior(settings.reach)
         if stays.any():
             # The guide knows nothing of these strokes, so it must yield where they would prevail.
             labels = Labels(paint.nodes, stays[None].astype(np.float32), np.zeros(len(paint)))

@@ -28,7 +28,7 @@ class Shapes:
         eigenvalues, vectors = self._dictionary
         painted, which = np.unique(cells.index.flat[labels.nodes], return_inverse=True)
         firmness = 1 / (1 + labels.softness)
-        weight = np.bincount(which, firmness)
+        weight: Array = np.bincount(which, firmness)
         means = (
             np.array([np.bincount(which, firmness * values) for values in labels.values]) / weight
         )

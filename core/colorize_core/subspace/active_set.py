@@ -178,7 +178,7 @@ def _lasso(
     _likeness(samples, gram, own, working, target)
     likeness, factor = np.empty((size, size)), np.empty((size, size))
     active, best = np.arange(size), np.empty(size)
-    count, factored = np.count_nonzero(code), 0
+    count, factored = int(np.count_nonzero(code)), 0
     for i in range(count):
         _likeness(samples, gram, working[i], working, likeness[i])
 

@@ -99,7 +99,7 @@ def _by_admm(task: Task, kind: type[SparseCoder] | type[LowRankCoder], recipe: R
         unknown = np.full(len(samples), UNKNOWN)
         return coder, coder.solve(unknown, 0, monitor=task.monitor.part(0, opening))
 
-    coder, state = samples.remember((kind, model), start)
+    coder, state = samples.remember((kind.__name__, model), start)
 
     def recode(labels: Array, monitor: Monitor) -> Sparse:
         nonlocal state

@@ -1,16 +1,16 @@
 import numpy as np
-import plain
 import pytest
-from pictures import dots, photo
 from scipy import optimize, sparse
 from scipy.sparse import csgraph
 
+import plain
 from colorize_core import UnreachedWarning, propagate
 from colorize_core.graph.spectral import eigenbasis
 from colorize_core.image import yuv
 from colorize_core.image.colorizer import Colorizer
 from colorize_core.image.strokes import Marks
 from colorize_core.options import Settings
+from pictures import dots, photo
 
 METHODS = ["smooth", "quadratic", "l1", "lp", "spectral"]
 TRUTH = photo(16)

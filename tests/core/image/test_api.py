@@ -3,11 +3,11 @@ from typing import get_args
 
 import numpy as np
 import pytest
-from pictures import dots, photo, psnr
 
 from colorize_core import Cancelled, Monitor, colorize
 from colorize_core.image import yuv
 from colorize_core.options import RANGES, Basis, Method, Objective
+from pictures import dots, photo, psnr
 
 TRUTH = photo(8)
 GREY, LAYER = yuv.luma(TRUTH), dots(TRUTH, 40)

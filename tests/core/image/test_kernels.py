@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pictures import line
 
 from colorize_core.image import yuv
 from colorize_core.image.cells import Cells
@@ -16,13 +15,16 @@ from colorize_core.image.paint import Painter
 from colorize_core.image.pyramid import Pyramid, halve
 from colorize_core.image.raster import stroke_owners
 from colorize_core.image.strokes import Marks
+from pictures import line
 
 RANDOM = np.random.default_rng(0).random((20, 30, 3), np.float32)
 points = st.tuples(st.floats(-10, 40), st.floats(-10, 30))
 
 
 def test_colours_in_gamut_come_back_unchanged():
-    assert yuv.compose(yuv.luma(RANDOM), yuv.chroma(RANDOM), "f4") == pytest.approx(RANDOM, abs=1e-5)
+    assert yuv.compose(yuv.luma(RANDOM), yuv.chroma(RANDOM), "f4") == pytest.approx(
+        RANDOM, abs=1e-5
+    )
 
 
 def test_colours_out_of_gamut_keep_their_luma_and_hue():

@@ -1,13 +1,12 @@
 import numpy as np
-import plain
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pictures import dots, photo
 from PIL import Image
 from scipy import sparse
 from scipy.sparse import csgraph
 
+import plain
 from colorize_core import colorize
 from colorize_core.graph.problem import Accuracy
 from colorize_core.image import yuv
@@ -19,6 +18,7 @@ from colorize_core.image.multigrid.stencil import interior, padded
 from colorize_core.image.strokes import Marks
 from colorize_core.options import Settings
 from colorize_core.progress import UNWATCHED, ConvergenceWarning
+from pictures import dots, photo
 
 shapes = st.tuples(st.integers(1, 14), st.integers(1, 14))
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from pictures import BLUE, GREEN, RED, colour, dab, dots, grainy, line, off_by, photo, solve, tint
 from scipy.spatial import ConvexHull
 from skimage.transform import rescale
 
 from colorize_core import colorize
 from colorize_core.image import yuv
 from colorize_core.image.colouring import Region
+from pictures import BLUE, GREEN, RED, colour, dab, dots, grainy, line, off_by, photo, solve, tint
 
 GREY = (128, 128, 128)
 both_guides = pytest.mark.parametrize("guide", ["edges", "texture"])
@@ -48,7 +48,7 @@ def test_no_colour_is_invented():
 
 def test_a_soft_brush_leaves_no_halo():
     layer = np.zeros((60, 60, 4), np.uint8)
-    alpha = 255 * np.exp(-np.hypot(*(np.indices((60, 60)) - 30)) ** 2 / 50)
+    alpha = 255 * np.exp(-(np.hypot(*(np.indices((60, 60)) - 30)) ** 2) / 50)
     layer[..., 3] = alpha
     layer[layer[..., 3] > 0, :3] = RED
     assert off_by(colorize(grainy((60, 60)), layer), RED) < 0.5

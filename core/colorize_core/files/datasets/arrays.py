@@ -29,6 +29,7 @@ def read(path: Path, reading: Reading, monitor: Monitor) -> Dataset:
     if not matrices:
         raise ValueError("it holds no matrix of numbers")
     parts = _parts(matrices, vectors)
+    labels: Array | None
     if len(chosen := _choose_features(matrices, vectors, parts, reading)) > 1:
         reading.notes.append(f"Joined the parts {listed(chosen)}.")
         labels = np.concatenate([vectors[parts[name]] for name in chosen])

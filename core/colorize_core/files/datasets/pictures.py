@@ -129,7 +129,7 @@ def _decode(
         names.append(name)
         rows.append(np.asarray(grey.resize(target, Image.Resampling.BOX)))
         grey.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
-        thumbnails.append((np.clip(grey, 0, 1) * 255).round().astype(np.uint8))
+        thumbnails.append((np.asarray(grey).clip(0, 1) * 255).round().astype(np.uint8))
     if not names:
         raise ValueError("it holds no pictures")
     if skipped:

@@ -45,7 +45,7 @@ def read(path: Path, reading: Reading, monitor: Monitor) -> Dataset:
 def _find_table(grid: Grid, reading: Reading, monitor: Monitor) -> tuple[Array, dict[str, Column]]:
     """The samples' line numbers, and the columns under their headings."""
     decimal = choose_decimal(grid.cells, grid.separator, reading)
-    values = np.empty(grid.cells.shape, order="F")
+    values: Array = np.empty(grid.cells.shape, order="F")
     is_text = np.empty(grid.cells.shape, bool, order="F")
     for at, cells in enumerate(grid.cells.T):
         monitor.report(at / values.shape[1])
@@ -60,7 +60,7 @@ def _find_table(grid: Grid, reading: Reading, monitor: Monitor) -> tuple[Array, 
         )
 
     header = _find_header(grid, is_text[:, numeric], is_number[:, numeric], reading)
-    rows = _sample_rows(grid, header, is_number[:, numeric].any(axis=1), reading)
+    rows = _sample_rows(grid, header, np.asarray(is_number[:, numeric].any(axis=1)), reading)
     headings = [""] * values.shape[1] if header is None else _headings(grid, header, rows)
     _require_even_rows(grid, header, rows)
     # A slice takes no copy, and most tables have nothing between their samples.

@@ -114,7 +114,7 @@ def _read_hdf5(path: Path) -> Variables:
     def convert(node: Any) -> Any:
         if "MATLAB_sparse" in node.attrs:
             shape = (int(node.attrs["MATLAB_sparse"]), len(node["jc"]) - 1)
-            parts = tuple(convert(node[part]) if part in node else [] for part in ("data", "ir"))
+            parts = [convert(node[part]) if part in node else () for part in ("data", "ir")]
             return scipy.sparse.csc_array((*parts, convert(node["jc"])), shape)
         if isinstance(node, h5py.Group):
             return {name: convert(child) for name, child in node.items() if name[0] != "#"}

@@ -14,7 +14,7 @@ GAPD = 1
 
 
 def ease(darkness: Array | float, thickness: Array | float) -> Array:
-    """The flow across one pixel's length of a line, from 1 on paper to 1/80 for a thin black one."""
+    """The flow across one pixel's length of a line, from 1 on paper to 1/80 if thin and black."""
     flow: Array = (1 + darkness * np.cbrt(thickness) / 0.3) ** -3
     return flow
 

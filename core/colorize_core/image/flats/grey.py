@@ -15,7 +15,11 @@ def as_grey(image: Array, dtype: npt.DTypeLike) -> Array:
         return from_unit(luma(image), dtype)
     grey = np.empty(image.shape[:2], np.uint8)
     in_bands(
-        _weigh, len(grey), grey.size, np.require(image, None, "CW").reshape(len(grey), -1), grey
+        _weigh,
+        len(grey),
+        grey.size,
+        np.require(image, None, ["C", "W"]).reshape(len(grey), -1),
+        grey,
     )
     return grey
 

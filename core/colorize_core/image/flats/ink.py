@@ -81,7 +81,7 @@ def _paper_and_grain(lightness: Array) -> tuple[float, float]:
 def _mark_lines(
     padded: Array, levels: Array, margin: float, lines: Array, start: int, stop: int
 ) -> None:
-    """Compare each pixel's darkness, out of 255 in `levels`, with the mean of a square around it."""
+    """Compare a pixel's darkness, out of 255 in `levels`, with the mean of a square about it."""
     side, width = 2 * SHADING_REACH + 1, padded.shape[1]
     share, floor = np.float32(SHADING_SHARE / side**2), np.float32(255 * margin)
     recent = np.zeros((side, width), np.uint8)

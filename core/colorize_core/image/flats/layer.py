@@ -61,7 +61,7 @@ def _patches(blob: Array, paint: Array) -> tuple[Array, Array]:
 
 @kernel
 def _is_pure(pixels: Array, paint: Array, columns: int) -> Array:
-    """Which of the sorted `pixels` touch no other paint, and lie on no ramp of opacity or colour."""
+    """Which of the sorted `pixels` touch no other paint, and lie on no ramp of alpha or colour."""
     pure = np.ones(pixels.size, np.bool_)
     for dy, dx in ((0, 1), (1, 0), (0, RAMP_REACH), (RAMP_REACH, 0)):
         offset, behind, ahead = dy * columns + dx, 0, 0
@@ -76,7 +76,7 @@ def _is_pure(pixels: Array, paint: Array, columns: int) -> Array:
             # Far fainter paint has no colour to speak of.
             a = a if 2 * paint[a, 3] > paint[here, 3] else here
             b = b if 2 * paint[b, 3] > paint[here, 3] else here
-            change, turn = 0, 0
+            change = turn = np.int32(0)
             for channel in range(3):
                 to_a = np.int32(paint[a, channel]) - np.int32(paint[here, channel])
                 to_b = np.int32(paint[b, channel]) - np.int32(paint[here, channel])

@@ -57,7 +57,7 @@ class Flats:
         cells, dtype = self._cells_in(level, region), self._ink.drawing.dtype
         ink = self._ink.at(level)[region.slices if region else ...]
         whole_numbers = dtype.kind == "u"
-        ink = np.require(np.atleast_3d(ink), dtype if whole_numbers else np.float32, "CW")
+        ink = np.require(np.atleast_3d(ink), dtype if whole_numbers else np.float32, ["C", "W"])
         picture = np.empty((*cells.shape, 3), ink.dtype)
         colours, rounding = to_unit(self._cell_colours), np.float32(whole_numbers / 2)
         in_bands(_multiply, len(cells), cells.size, cells, colours, ink, rounding, picture)

@@ -12,27 +12,27 @@ from colorize_core.image.guides.sight import without_hidden
 from colorize_core.image.guides.survey import Survey
 from colorize_core.image.paint import Paint
 
-# How hard the guess pulls on a pixel of the survey, against about 1 for a like neighbour.
-PULL = {"texture": 0.021, "objects": 0.04}
-
 
 class Guess:
     def __init__(
         self, survey: Survey, likeness: Likeness, paint: Paint, barriers: Barriers | None
     ) -> None:
-        self._survey, self._barriers = survey, barriers
-        self.samples = samples = take_samples(paint, survey, barriers and barriers.rooms)
+        self._survey, self._recipe = survey, likeness.recipe
+        self.samples = samples = take_samples(paint, survey, barriers.rooms if barriers else None)
         self.likeness = likeness.of_mixtures(samples.cells, samples.shares, samples.starts)
         """(samples, cells)"""
-        self.covariance = samples.mean(self.likeness) + np.diag(samples.noise)
+        noise = self._recipe.noise * samples.noise + samples.weakness
+        self.covariance = samples.mean(self.likeness) + np.diag(noise)
         if barriers:
             self.chroma, self._trust = self._regress_by_room(barriers)
         else:
-            self.chroma = regress(self.likeness, self.covariance, samples.chroma)
+            self.chroma = regress(
+                self.likeness, self.covariance, samples.chroma, self._recipe.slight
+            )
             self._trust = np.ones(len(self.chroma))
 
-    def prior(self, guide: str, reach: float) -> Prior:
-        pull = PULL[guide] * min(2 * reach, 1) ** 3 * self._survey.pixel_area
+    def prior(self, reach: float) -> Prior:
+        pull = self._recipe.pull * min(2 * reach, 1) ** 3 * self._survey.pixel_area
         table = np.vstack([pull * self._trust, self.chroma.T], dtype=np.float32)
         planes = table.take(self._survey.index, axis=1)
         return Prior(planes[0], planes[1:])
@@ -47,7 +47,7 @@ class Guess:
         for room in np.intersect1d(sample_rooms, cell_rooms):
             own, cells = np.flatnonzero(sample_rooms == room), np.flatnonzero(cell_rooms == room)
             likeness, known = self.likeness[own][:, cells], samples.chroma[own]
-            guess = regress(likeness, self.covariance[np.ix_(own, own)], known)
+            guess = regress(likeness, self.covariance[np.ix_(own, own)], known, self._recipe.slight)
             chroma[cells], trust[cells] = without_hidden(
                 guess, likeness, known, samples.nodes[own], centres[cells], barriers.clearance
             )

@@ -3,10 +3,11 @@
 from colorize_core.compute import Array
 from colorize_core.image import dinov2
 from colorize_core.image.guides.likeness import Likeness
+from colorize_core.image.guides.recipes import OBJECTS, TEXTURE
 from colorize_core.image.guides.survey import Survey
 from colorize_core.image.guides.texture import texture_features
 from colorize_core.image.memo import Memo
-from colorize_core.options import Guide
+from colorize_core.options import Settings
 from colorize_core.progress import Monitor
 
 NO_MODEL = "The objects guide needs its model, which has not been fetched, so texture was used."
@@ -19,16 +20,16 @@ class Guides:
         self._objects: Array | None = None
         self._likeness: Memo[Likeness] = Memo()
 
-    def usable(self, guide: Guide, monitor: Monitor) -> Guide:
-        """`objects` if it is asked for and has its model; otherwise `texture`."""
-        if guide == "objects" and self._objects is None and (weights := dinov2.weights_path()):
+    def likeness(self, settings: Settings, monitor: Monitor) -> Likeness:
+        """That of `objects` if it is asked for and has its model; otherwise that of `texture`."""
+        recipe, features, reach = TEXTURE, self._texture, settings.reach
+        if settings.guide == "objects" and (objects := self._see_objects(monitor)) is not None:
+            recipe, features = OBJECTS, features | {"objects": objects}
+        return self._likeness.get((recipe.guide, reach), lambda: Likeness(features, recipe, reach))
+
+    def _see_objects(self, monitor: Monitor) -> Array | None:
+        if self._objects is None and (weights := dinov2.weights_path()):
             from colorize_core.image.guides.objects import object_features
 
             self._objects = object_features(self.survey, weights, monitor)
-        return "objects" if guide == "objects" and self._objects is not None else "texture"
-
-    def likeness(self, guide: Guide, reach: float) -> Likeness:
-        features = dict(self._texture)
-        if guide == "objects" and self._objects is not None:
-            features["objects"] = self._objects
-        return self._likeness.get((guide, reach), lambda: Likeness(features, reach))
+        return self._objects

@@ -1,38 +1,22 @@
 """How alike two cells are: a sum of three exponential kernels, each with its own view of a cell."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from colorize_core.compute import Array, in_bands, kernel
+from colorize_core.image.guides.recipes import Recipe
 
-# Fitted to the even-numbered Kodak photos and nine others. The first kernel looks mostly at place,
-# the second at tone, and the third at texture. Each row is one feature's inverse widths.
-SHARES = np.array([0.13, 0.51, 0.36], np.float32)
-INVERSE_WIDTHS = {
-    "row": (5.33, 1.0, 0.68),
-    "column": (5.65, 0.57, 0.02),
-    "tone": (0.8, 4.88, 1.42),
-    "surround": (2.19, 0.68, 0.67),
-    "edge": (0.44, 3.5, 0.77),
-    "rough_near": (0.33, 4.2, 1.87),
-    "rough_around": (0.29, 3.41, 4.43),
-    "rough_far": (8.96, 1.43, 5.42),
-    "slant": (0.17, 2.79, 0.21),
-    "fineness": (0.32, 2.98, 4.83),
-    "objects": (0.05, 0.18, 0.36),
-}
 MOST_CELLS = 1500
 
 
 class Likeness:
     """Keeps the rows that were last asked for, since a new stroke adds only a few."""
 
-    def __init__(self, features: dict[str, Array], reach: float) -> None:
+    def __init__(self, features: dict[str, Array], recipe: Recipe, reach: float) -> None:
+        self.recipe = recipe
         planes = {name: np.atleast_2d(values) for name, values in features.items()}
         names = [name for name, values in planes.items() for _ in values]
         self._features = np.vstack(list(planes.values()), dtype=np.float32)
-        self._weights = np.array([INVERSE_WIDTHS[name] for name in names], np.float32)
+        self._weights = np.array([recipe.inverse_widths[name] for name in names], np.float32)
         self._weights[np.isin(names, ["row", "column"])] *= 4 ** (1 - 2 * reach)
         self._weights **= 2
         count = self._features.shape[1]
@@ -61,8 +45,9 @@ class Likeness:
         order = np.argsort(self._held)
         return np.asarray(order[np.searchsorted(self._held, cells, sorter=order)])
 
-    def _fill(self, cells: Sequence[int] | Array, slots: Array, rows: Array) -> None:
-        arguments = (self._features, self._weights, SHARES, np.asarray(cells, np.intp), slots, rows)
+    def _fill(self, cells: Array, slots: Array, rows: Array) -> None:
+        shares = np.array(self.recipe.shares, np.float32)
+        arguments = (self._features, self._weights, shares, np.asarray(cells, np.intp), slots, rows)
         in_bands(_compare, len(cells), len(cells) * rows.shape[1], *arguments)
 
 
@@ -96,14 +81,14 @@ def _compare(
 
 
 @kernel
-def _decay(square: float) -> float:
+def _decay(square: np.float32) -> np.float32:
     """exp(-sqrt(square)), by a series, since exp does not vectorise."""
     one = np.float32(1)
     t = min(np.sqrt(square) * np.float32(1 / 16), one)
     t = one / (one + t * (one + t * (np.float32(1 / 2) + t * np.float32(1 / 6))))
     for _ in range(4):
         t *= t
-    return t  # type: ignore[no-any-return]
+    return t
 
 
 @kernel

@@ -5,11 +5,8 @@ import numpy as np
 from colorize_core.compute import Array
 from colorize_core.image.guides.hull import within_hull
 
-# Below this much evidence, a cell takes the samples' mean rather than the nearest sample's colour.
-SLIGHT = 0.018
 
-
-def regress(likeness: Array, covariance: Array, chroma: Array) -> Array:
+def regress(likeness: Array, covariance: Array, chroma: Array, slight: float) -> Array:
     """(cells, 2) from the samples' (samples, cells) `likeness`, noisy `covariance` and `chroma`.
 
     Dividing by the regression of a constant keeps colour from fading away from the samples.
@@ -18,5 +15,5 @@ def regress(likeness: Array, covariance: Array, chroma: Array) -> Array:
     mean = weights[:, :2].sum(axis=0) / weights[:, 2].sum()
     weights[:, :2] -= weights[:, 2:] * mean
     sums = np.einsum("sk,sc->kc", weights.astype(np.float32), likeness)
-    departure = sums[:2] * (1 + SLIGHT) / (np.maximum(sums[2], 0) + SLIGHT)
+    departure = sums[:2] * (1 + slight) / (np.maximum(sums[2], 0) + slight)
     return within_hull(mean + departure.T, chroma)

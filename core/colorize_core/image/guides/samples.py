@@ -22,6 +22,7 @@ class Samples:
 
     chroma: Array
     noise: Array
+    weakness: Array
     nodes: Array
     """One painted pixel of each sample."""
     cells: Array
@@ -50,10 +51,10 @@ def take_samples(paint: Paint, survey: Survey, rooms: Array | None) -> Samples:
     spread = np.sqrt(mean((tone - mean(tone)[sample]) ** 2))
     area = np.maximum(count * thinning * survey.pixel_area, 1)
     noise = NOISE + SMALL_NOISE / area + MIXED_NOISE * spread
-    noise += WEAK_NOISE * (1 - strength) / strength
+    weakness = WEAK_NOISE * (1 - strength) / strength
     nodes = paint.nodes[np.unique(sample, return_index=True)[1]]
     chroma = np.column_stack([mean(channel) for channel in paint.chroma.T])
-    return Samples(chroma, noise, nodes, *_mixtures(sample, survey.index[paint.nodes]))
+    return Samples(chroma, noise, weakness, nodes, *_mixtures(sample, survey.index[paint.nodes]))
 
 
 def _scatter(numbers: Array) -> Array:

@@ -95,10 +95,8 @@ class GridInverse:
             change, earlier = math.sqrt(moved / size), change
             error = _error_left(change, earlier)
             monitor.report(iteration / (iteration + 3))
-            if (
-                error <= accuracy.error
-                or (energy * min(energy / before, 1) < enough
-                and iteration > 1)
+            if error <= accuracy.error or (
+                energy * min(energy / before, 1) < enough and iteration > 1
             ):
                 return answer, Convergence(True, iteration, error)
         return answer, Convergence(False, MOST_ITERATIONS, error)

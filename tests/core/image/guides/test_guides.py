@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from pictures import BLUE, GREEN, RED, colour, dab, dots, grainy, line, off_by, photo, psnr, solve
 
 from colorize_core import colorize
 from colorize_core.image import yuv
 from colorize_core.image.colorizer import Colorizer
 from colorize_core.image.strokes import Marks
 from colorize_core.options import Settings
+from pictures import BLUE, GREEN, RED, colour, dab, dots, grainy, line, off_by, photo, psnr, solve
 
 TRUTH = photo(2)
 GROUND = line((5, 95), (195, 95), colour=BLUE)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy import ndimage, optimize
 
 from colorize_core.image.guides.hull import within_hull
-from colorize_core.image.guides.likeness import TEXTURE, Likeness
+from colorize_core.image.guides.likeness import Likeness
+from colorize_core.image.guides.recipes import TEXTURE
 from colorize_core.image.guides.sight import without_hidden
 
 
@@ -18,7 +19,9 @@ def test_likeness_is_a_sum_of_exponential_kernels():
     distance = np.sqrt((values.T[:, None] - values.T) ** 2 @ widths**2)
     expected = np.exp(-distance) @ TEXTURE.shares
     assert likeness.of(np.arange(50)) == pytest.approx(expected, abs=1e-4)
-    mixed = likeness.of_mixtures(np.array([7, 3, 7]), np.array([1, 0.25, 0.75]), np.array([0, 1, 3]))
+    mixed = likeness.of_mixtures(
+        np.array([7, 3, 7]), np.array([1, 0.25, 0.75]), np.array([0, 1, 3])
+    )
     assert mixed == pytest.approx([[0, 1], [0.25, 0.75]] @ expected[[3, 7]], abs=1e-4)
 
 
