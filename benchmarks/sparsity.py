@@ -22,6 +22,7 @@ from colorize_core.image.truth import at_base_scale, chroma_sparsity, has_colour
 from colorize_core.image.yuv import chroma, luma
 from colorize_core.options import Guide, Method, Objective
 from colorize_core.progress import UNWATCHED
+from tables import print_table
 
 PERCENTAGES = (0.1, 1, 5)
 # Every objective on the graph alone, `smooth` first; then what `colorize` does by default.
@@ -106,11 +107,6 @@ def colour_photos(places: Iterable[Path]) -> Iterator[Array]:
 def spread(values: list[float], form: str) -> str:
     low, median, high = np.nanpercentile(values, [0, 50, 100])
     return f"{median:{form}} ({low:{form}} to {high:{form}})"
-
-
-def print_table(headings: list[str], rows: list[list[str]]) -> None:
-    for row in (headings, ["---"] * len(headings), *rows):
-        print("|", " | ".join(row), "|")
 
 
 if __name__ == "__main__":

@@ -28,8 +28,8 @@ from colorize_core.subspace.methods import Labeller
 from colorize_core.subspace.options import LabelSettings
 from colorize_core.subspace.samples import dense
 from colorize_core.subspace.trials import accuracy, draw_labels, evaluate
-from sparsity import print_table
 from subspace_sets import MATRICES, OTHER_ROWS, PUBLISHED, PUBLISHED_METHODS, load
+from tables import print_table
 
 DRAWS = 10
 FACE_ROWS = tuple(PUBLISHED)

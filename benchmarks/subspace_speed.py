@@ -29,8 +29,8 @@ from colorize_core.subspace.reference import reference_codes
 from colorize_core.subspace.self_taught import SPARSE
 from colorize_core.subspace.synthetic import make_subspaces
 from colorize_core.subspace.trials import accuracy, draw_labels
-from sparsity import print_table
 from subspace_sets import load
+from tables import print_table
 
 METHODS = ("s3r", "active", "hybrid", "auto")
 

@@ -26,7 +26,7 @@ TWO_DABS = dab(10, 10, RED), dab(110, 50, BLUE)
 
 
 @pytest.mark.parametrize("hatching", GENERATOR["HATCHINGS"])
-@pytest.mark.parametrize(("seed", "strokes"), enumerate(GENERATOR["STROKES"]))
+@pytest.mark.parametrize(("seed", "strokes"), list(enumerate(GENERATOR["STROKES"])))
 def test_generated_drawings_take_only_the_right_colours(seed, strokes, hatching):
     drawing = GENERATOR["make_drawing"](seed, hatching, strokes)
     bare = solve(drawing.image, layer=drawing.layer).render_bare()

@@ -1,0 +1,131 @@
+"""How fast a photo is coloured, beside its peers in the same run.
+
+    python benchmarks/speed.py photos PHOTOS...
+    python benchmarks/speed.py large PHOTO
+    python benchmarks/speed.py programme PHOTO
+
+Each prints a Markdown table. Times run from arrays to an RGB array, without compiling.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from cyclopts import App
+from PIL import Image
+from scipy import optimize, sparse
+
+from colorize_core import colorize
+from colorize_core.compute import Array
+from colorize_core.image import yuv
+from colorize_core.image.bilateral import pixel_graph
+from hints import dots, load, photo_paths, psnr
+from peers import method_2004, smoother
+from tables import print_table
+
+# A child's peak counts that of the process it was forked from, so a small one stands between.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+app = App(help=__doc__, help_format="plaintext")
+
+
+def dabs(photo: Array, seed: int = 0) -> Array:
+    return dots(photo, seed, 100, radius=max(max(photo.shape) // 300, 1))
+
+
+def measure(run: Callable[[Array, Array], Array], photo: Array, seed: int = 0) -> list[float]:
+    """The best of up to five times, and the PSNR."""
+    grey, layer, times = yuv.luma(photo), dabs(photo, seed), []
+    while len(times) < 5 and sum(times[1:]) < 8:
+        start = time.perf_counter()
+        rgb = run(grey, layer)
+        times.append(time.perf_counter() - start)
+    return [min(times), psnr(rgb, photo)]
+
+
+@app.command
+def photos(*places: Path) -> None:
+    """Every method and guide, from 100 dabs."""
+    runs = {"2004 method": method_2004, "smoother": smoother}
+    runs |= {guide: partial(colorize, guide=guide) for guide in ("edges", "texture", "objects")}
+    runs |= {name: partial(colorize, method=name) for name in ("quadratic", "l1", "lp", "spectral")}
+    truths = [load(path) for path in photo_paths(places)]
+    means = {
+        name: np.mean([measure(run, truth, seed) for seed, truth in enumerate(truths)], axis=0)
+        for name, run in runs.items()
+    }
+    slow, quick = means["2004 method"][0], means["smoother"][0]
+    print_table(
+        ["", "Seconds", "2004 method's time / this", "This / smoother's time", "PSNR, dB"],
+        [
+            [name, f"{taken:.3g}", f"{slow / taken:.3g}", f"{taken / quick:,.1f}", f"{score:.2f}"]
+            for name, (taken, score) in means.items()
+        ],
+    )
+
+
+@app.command
+def large(path: Path) -> None:
+    """The default at full size and a tenth of it, with the peak of `colorize run` on Linux."""
+    rows = []
+    for photo in load(path, round(max(Image.open(path).size) / 10**0.5)), load(path):
+        (taken, score), (peer, peer_score) = (measure(run, photo) for run in (colorize, smoother))
+        size = photo[..., 0].size / 1e6
+        figures = taken, taken / peer, score, peer_score, peak_gigabytes(photo)
+        rows.append([f"{size:.1f}", *(f"{figure:.2f}" for figure in figures)])
+    headings = "Seconds", "This / smoother's time", "PSNR, dB", "Smoother's PSNR", "Peak GB"
+    print_table(["Megapixels", *headings], rows)
+
+
+def peak_gigabytes(photo: Array) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        for name, array in ("photo.tif", photo), ("dabs.tif", dabs(photo)):
+            Image.fromarray(yuv.from_unit(array, np.uint8)).save(Path(folder, name))
+        command = ["-m", "colorize_app", "run", "photo.tif", "--strokes", "dabs.tif", "-o", "o.png"]
+        python = sys.executable
+        return (
+            int(subprocess.check_output([python, "-c", PEAK, python, *command], cwd=folder)) / 976e3
+        )
+
+
+@app.command
+def programme(path: Path, *, side: int = 128, limit: float = 120) -> None:
+    """`l1` on both channels, against HiGHS's interior-point method on one, cut off at `limit`."""
+    photo = yuv.to_unit(np.asarray(Image.open(path).convert("RGB").resize((side, side))))
+    ours = measure(partial(colorize, method="l1"), photo)[0]
+
+    layer, identity = dabs(photo).reshape(-1, 4), sparse.eye_array(side**2)
+    weights = pixel_graph(yuv.luma(photo)) + identity
+    response = identity - sparse.diags_array(1 / weights.sum(axis=1)) @ weights
+    bounds = np.repeat([(-np.inf, np.inf), (0, np.inf), (0, np.inf)], side**2, axis=0)
+    painted = np.flatnonzero(layer[:, 3])
+    bounds[painted] = yuv.chroma(layer[painted, :3])[:, :1]
+    start = time.perf_counter()
+    found = optimize.linprog(
+        np.repeat([0, 1, 1], side**2),
+        A_eq=sparse.hstack([response, -identity, identity]),
+        b_eq=np.zeros(side**2),
+        bounds=bounds,
+        method="highs-ipm",
+        options={"time_limit": limit},
+    )
+    peer = time.perf_counter() - start
+    row = [
+        f"{ours:.2f}",
+        f"{peer:.0f}" + ("" if found.success else ", unfinished"),
+        f"{peer / ours:.0f}",
+    ]
+    print_table(["`l1`, seconds", "`highs-ipm`, seconds", "Times as fast"], [row])
+
+
+if __name__ == "__main__":
+    app()
