@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from colorize_core.image.flats import fill_all_regions
 from colorize_core.image.raster import stroke_layer
 from colorize_core.image.strokes import Marks
 from drawings import HATCHINGS, STROKES, make_drawing
+from tables import print_table
 
 
 def gmic_command(folder, output, merged):
@@ -53,18 +55,24 @@ def gmic_flats(drawing, folder):
 def accuracy(arguments, folder):
     tools = {"Colorize": colorize_flats} | ({} if arguments.no_gmic else {"G'MIC": gmic_flats})
     columns = [f"{name}: {figure}" for name in tools for figure in ("mean", "worst", "at 99%")]
-    print("| Hatching |", " | ".join(columns), "|\n|---" + "|--:" * len(columns) + "|")
-    for hatching in HATCHINGS:
+    careful = [kind for kind in STROKES if kind != "stray"]
+    cases = {hatching: ([hatching], careful) for hatching in HATCHINGS}
+    cases["any, with strokes that overshoot"] = HATCHINGS, ["stray"]
+    rows = []
+    for title, (hatchings, strokes) in cases.items():
         right = {name: [] for name in tools}
         for seed in range(*arguments.seeds):
-            drawing = make_drawing(seed, hatching, STROKES[seed % len(STROKES)])
+            drawing = make_drawing(
+                seed, hatchings[seed % len(hatchings)], strokes[seed % len(strokes)]
+            )
             for name, tool in tools.items():
                 right[name].append(tool(drawing, folder)[drawing.paper].mean())
         figures = (
-            f"{shares.mean():.2%} | {shares.min():.1%} | {(shares >= 0.99).sum()}/{shares.size}"
+            (f"{shares.mean():.2%}", f"{shares.min():.1%}", f"{(shares >= 0.99).sum()}")
             for shares in map(np.array, right.values())
         )
-        print(f"| {hatching} |", " | ".join(figures), "|", flush=True)
+        rows.append([title, *chain(*figures)])
+    print_table(["Hatching", *columns], rows)
 
 
 def speed(arguments, folder):

@@ -1,11 +1,13 @@
 """The bilateral graph: pixels are neighbours in space, and strongly so where their luma agrees."""
 
 import math
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from colorize_core.compute import Array, in_bands, kernel
+from colorize_core.image import yuv
 from colorize_core.image.multigrid.stencil import interior, padded
 from colorize_core.options import Settings
 
@@ -58,6 +60,12 @@ def bilateral_stencil(luma: Array, settings: Settings, walls: Array | None = Non
             weights[plane, rows + 2, columns + 2] = 0
             weights[plane, rows + 2 - down, columns + 2 - right] = 0
     return weights
+
+
+def colour_stencil(rgb: Array, settings: Settings, walls: Array | None) -> Array:
+    """The graph of a colour photo, whose edges may lie in any of Y, U and V."""
+    planes = yuv.luma(rgb), *np.moveaxis(yuv.chroma(rgb), 2, 0)
+    return reduce(np.minimum, (bilateral_stencil(plane, settings, walls) for plane in planes))
 
 
 def stencil_matrix(weights: Array) -> "Weights":

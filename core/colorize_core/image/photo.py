@@ -11,11 +11,11 @@ from colorize_core.graph.objectives.smooth import smooth
 from colorize_core.graph.problem import Labels, Prior, Problem, Solution
 from colorize_core.image import recolour
 from colorize_core.image.barriers import Barriers
-from colorize_core.image.bilateral import bilateral_stencil
 from colorize_core.image.colouring import Region
 from colorize_core.image.guides.doubt import Doubt, find_doubt
 from colorize_core.image.guides.guess import Guess
 from colorize_core.image.guides.guide import NO_MODEL, Guides
+from colorize_core.image.guides.hull import move_into_hull
 from colorize_core.image.labels import held_at, paint_labels, with_own_colours
 from colorize_core.image.memo import Memo
 from colorize_core.image.multigrid.solver import GridLaplacian
@@ -86,12 +86,7 @@ class PhotoPainter:
         labels = paint_labels(paint, settings.keep_colours)
         if not len(paint):
             return Solution(np.zeros((len(labels.values), self._luma.size)), Convergence())
-        laplacian = self._graph.get(
-            (barriers, settings.luma_width, settings.spatial_width),
-            lambda: GridLaplacian(
-                bilateral_stencil(self._luma, settings, barriers.walls if barriers else None)
-            ),
-        )
+        laplacian = self._laplacian(barriers, settings)
         method, fit = settings.method, Convergence()
         if settings.keep_colours:
             prior: Prior | None = recolour.reluctance(self._pyramid.colour[-1], paint)
@@ -106,9 +101,20 @@ class PhotoPainter:
         values, convergence = minimise(
             problem, "smooth" if method == "spectral" else method, settings.p, monitor
         )
+        if method == "smooth" and prior and not settings.keep_colours:
+            # The exact answer lies within the hull; a few weakly joined pixels lag behind it.
+            move_into_hull(values, paint.chroma)
         if barriers:
             barriers.colour_walls(values)
         return Solution(values, Convergence.worst([convergence, fit]))
+
+    def _laplacian(self, barriers: Barriers | None, settings: Settings) -> GridLaplacian:
+        pyramid, whole = self._pyramid, Region.whole(self._luma.shape)
+        walls = barriers.walls if barriers else None
+        return self._graph.get(
+            (barriers, settings.luma_width, settings.spatial_width, settings.keep_colours),
+            lambda: GridLaplacian(pyramid.stencil(pyramid.base, whole, settings, walls)),
+        )
 
     def _shaped(
         self, labels: Labels, laplacian: GridLaplacian, settings: Settings, monitor: Monitor

@@ -6,7 +6,9 @@ import numpy as np
 
 from colorize_core.compute import Array, in_bands
 from colorize_core.image import yuv
-from colorize_core.image.colouring import level_shape
+from colorize_core.image.bilateral import bilateral_stencil, colour_stencil
+from colorize_core.image.colouring import Region, level_shape
+from colorize_core.options import Settings
 
 # Above about this size a 3 x 3 graph sees a scan's grain and misses its soft edges.
 BASE_PIXELS = 450_000
@@ -50,6 +52,12 @@ class Pyramid:
         """The image's own RGB at each level."""
         levels = self._halvings(self.image)
         return [np.broadcast_to(np.atleast_3d(level), (*level.shape[:2], 3)) for level in levels]
+
+    def stencil(self, level: int, region: Region, settings: Settings, walls: Array | None) -> Array:
+        """The graph of a region. A photo that keeps its colours has their edges too."""
+        if settings.keep_colours:
+            return colour_stencil(self.colour[level][region.slices], settings, walls)
+        return bilateral_stencil(self.luma[level][region.slices], settings, walls)
 
     def _halvings(self, array: Array) -> list[Array]:
         levels = [array]

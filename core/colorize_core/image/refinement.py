@@ -15,7 +15,6 @@ from colorize_core.compute import Array, in_parallel
 from colorize_core.graph.objectives.smooth import smooth
 from colorize_core.graph.problem import Prior, Problem
 from colorize_core.image import recolour, yuv
-from colorize_core.image.bilateral import bilateral_stencil
 from colorize_core.image.colouring import Region
 from colorize_core.image.enlarge import enlarge
 from colorize_core.image.labels import paint_labels, with_own_colours
@@ -120,7 +119,9 @@ class PhotoColouring:
         if kept is not None and not self.settings.keep_colours:
             paint = with_own_colours(paint, self.pyramid.colour[level][region.slices])
         labels = paint_labels(paint[~paint.is_("barrier")], self.settings.keep_colours)
-        laplacian = GridLaplacian(bilateral_stencil(luma, self.settings, walls), depth=1)
+        laplacian = GridLaplacian(
+            self.pyramid.stencil(level, region, self.settings, walls), depth=1
+        )
         problem = Problem(laplacian, labels, self._enlarged(level, region, above, luma), TOLERANCE)
         values = smooth(problem, monitor.quiet()).values
         return Field.of(region, values, walls, kept)

@@ -10,12 +10,13 @@ from colorize_core.compute import Array
 from colorize_core.graph.problem import Labels, Prior
 from colorize_core.graph.spectral import eigenbasis, spectral
 from colorize_core.image.cells import Cells
+from colorize_core.image.guides.hull import move_into_hull
 from colorize_core.options import Basis
 from colorize_core.progress import Convergence, Monitor
 
 SQUARES, BANDS, EIGENVECTORS = 400, 8, 200
-PENALTY = 0.18
-TIE = 0.05
+PENALTY = 0.3
+TIE = 0.02
 
 
 class Shapes:
@@ -39,6 +40,9 @@ class Shapes:
         fitted, convergence = spectral(
             vectors, costs, Labels(painted, means - centre, 1 / weight), monitor
         )
-        values = (fitted + centre).astype(np.float32).take(cells.index.ravel(), axis=1)
+        # A vector that lives on a few unpainted cells is almost free, and may run wild there.
+        fitted = np.ascontiguousarray(fitted + centre, np.float32)
+        move_into_hull(fitted, means.T)
+        values = fitted.take(cells.index.ravel(), axis=1)
         tie = np.full(cells.index.size, TIE * (8 / cells.side) ** 2, np.float32)
         return Prior(tie, values), convergence

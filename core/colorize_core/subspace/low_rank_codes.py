@@ -3,6 +3,7 @@
 C is split three ways: Z fits the samples, J has low rank, and C has the zeros. Z and J are kept as
 coordinates in the samples' leading singular vectors, where the fit is diagonal and the singular
 values come from a small Gram matrix. Up to `RANK` samples that basis is complete, and exact.
+Beyond, Z needs a small part outside it to keep a zero diagonal, and that part pays a squared norm.
 """
 
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from colorize_core.subspace.model import Model, Schedule, compress
 from colorize_core.subspace.result import Sparse
 
 RANK = 400
+OUTSIDE_COST = 5
+ROUNDING = 1e-6
 QUICK = Schedule(penalty=3, growth=1.3, tolerance=1e-2)
 REFINE = Schedule(penalty=30, growth=1.3, tolerance=1e-2, steps=4)
 USUAL_STEPS = 15
@@ -22,10 +25,11 @@ USUAL_STEPS = 15
 
 @dataclass(frozen=True)
 class LowRankState:
-    """Where an iteration stands. With B the basis, Z = coordinates B'."""
+    """Where an iteration stands. With B the basis, Z B = coordinates."""
 
     codes: Sparse
     errors: Array
+    fitted: Array
     coordinates: Array
     fit_dual: Array
     code_dual: Array
@@ -57,12 +61,11 @@ class LowRankCoder:
         schedule = schedule or (REFINE if start else QUICK)
         if start:
             errors, coordinates, fit_dual = start.errors, start.coordinates, start.fit_dual
-            code_dual, rank_dual = start.code_dual, start.rank_dual
+            fitted, code_dual, rank_dual = start.fitted, start.code_dual, start.rank_dual
         else:
             errors = fit_dual = np.zeros_like(samples)
             coordinates = rank_dual = np.zeros_like(basis)
-            code_dual = np.zeros((len(samples), len(samples)), samples.dtype)
-        fitted = coordinates @ basis.T
+            fitted = code_dual = np.zeros((len(samples), len(samples)), samples.dtype)
 
         for step, penalty in enumerate(schedule.penalties(), 1):
             monitor.report(step / (min(schedule.steps, USUAL_STEPS) + 1))
@@ -72,10 +75,13 @@ class LowRankCoder:
             model.shrink_codes(codes, np.arange(len(codes)), labels, 0, gamma / penalty)
 
             target = samples + fit_dual / penalty
-            coordinates = (target - errors) @ atoms.T + (codes - lag) @ basis
+            wanted = codes - lag
+            within, outside = wanted @ basis, penalty / (penalty + OUTSIDE_COST)
+            coordinates = (target - errors) @ atoms.T + within
             coordinates += low_rank - rank_dual / penalty
             coordinates /= self._stiffness
-            fitted, rebuilt = coordinates @ basis.T, coordinates @ atoms
+            fitted = (coordinates - outside * within) @ basis.T + outside * wanted
+            rebuilt = coordinates @ atoms
             errors = model.shrink_errors(target - rebuilt, self._error_weight / penalty)
 
             gaps = samples - rebuilt - errors, fitted - codes, coordinates - low_rank
@@ -87,7 +93,8 @@ class LowRankCoder:
                 break
         ended = Convergence(residual < schedule.tolerance, step, residual)
         duals = fit_dual, code_dual, rank_dual
-        return LowRankState(compress(codes), errors, coordinates, *duals, ended)
+        codes[np.abs(codes) < ROUNDING] = 0  # or it would link samples that share nothing
+        return LowRankState(compress(codes), errors, fitted, coordinates, *duals, ended)
 
 
 def shrink_singular_values(tall: Array, step: float) -> Array:

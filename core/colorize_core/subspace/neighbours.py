@@ -58,6 +58,8 @@ def objective(name: Objective, task: Task) -> Outcome:
         name,
         monitor=task.monitor.part(SEARCH_SHARE, 1),
     )
+    # These objectives can overshoot, even to below zero for every class.
+    scores[reached] -= np.minimum(scores[reached].max(axis=1, keepdims=True) - 1e-9, 0)
     return _outcome(task, graph, scores)
 
 

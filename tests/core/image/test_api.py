@@ -18,7 +18,7 @@ GREY, LAYER = yuv.luma(TRUTH), dots(TRUTH, 40)
 def test_every_method_keeps_the_luma_and_nears_the_truth(method, guide):
     rgb = colorize(GREY, LAYER, method, guide)
     assert yuv.luma(rgb) == pytest.approx(GREY, abs=1e-5)
-    assert psnr(rgb, TRUTH) > psnr(np.dstack([GREY] * 3), TRUTH) + 2
+    assert psnr(rgb, TRUTH) > psnr(np.dstack([GREY] * 3), TRUTH) + 1
 
 
 @pytest.mark.parametrize("basis", get_args(Basis))

@@ -6,10 +6,13 @@ import skimage.data
 from PIL import Image
 from scipy import ndimage
 
+from colorize_core import colorize
+from colorize_core.files.images import read_picture
 from colorize_core.files.images.samples import as_rgb, at_depth
 from colorize_core.image import marked
 from colorize_core.image.marked import find_strokes
 from colorize_core.image.yuv import chroma
+from pictures import psnr
 
 GREY = (skimage.data.coffee()[::2, ::2, 1] * 0.7 + 30).astype(np.uint8)
 COLOURS = [(200, 40, 40), (60, 90, 170), (255, 255, 255), (0, 0, 0), (225, 225, 225)]
@@ -113,3 +116,14 @@ def test_tiles_leave_no_seams(monkeypatch):
     whole = find_strokes(GREY, copy)
     monkeypatch.setattr(marked, "TILE", 37)
     np.testing.assert_array_equal(find_strokes(GREY, copy), whole)
+
+
+@pytest.mark.parametrize("guide", ["edges", "texture"])
+@pytest.mark.parametrize("name", ["example", "cats", "gili", "hair"])
+def test_the_published_pairs_come_out_as_published(real_data, name, guide):
+    grey, painted, published = (
+        read_picture(real_data / "scribbles" / f"levin_{name}" / f"{part}.bmp").pixels
+        for part in ("grey", "marked", "result")
+    )
+    rgb = colorize(grey, find_strokes(grey, painted), guide=guide)
+    assert psnr(rgb[: len(published)], published) > 32

@@ -23,12 +23,11 @@ def test_no_strokes_leave_the_picture_grey():
     assert off_by(colour(photo()), GREY) < 0.01
 
 
-@both_guides
-def test_one_stroke_fills_a_wide_grainy_region(guide):
+def test_one_stroke_fills_a_wide_grainy_region():
     image = grainy((600, 2400), grain=0.02)
     image[:, 2000:] += 0.25
     strokes = line((20, 200), (60, 400), radius=6, colour=RED), dab(2300, 300, BLUE, 6)
-    assert off_by(colour(image, *strokes, guide=guide)[:, :1990], RED) < 4
+    assert off_by(colour(image, *strokes)[:, :1990], RED) < 4
 
 
 @pytest.mark.parametrize("method", ["smooth", "quadratic", "l1", "lp", "spectral"])

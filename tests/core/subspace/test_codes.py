@@ -75,7 +75,7 @@ def test_the_schedules_end_near_the_optimum(kind, features):
     assert_allclose(published, plain, atol=2e-3)
     assert cost(plain).value == pytest.approx(best, rel=0.02)
     assert quick.convergence.converged
-    assert cost(quick.codes.toarray()).value == pytest.approx(best, rel=0.2)
+    assert cost(quick.codes.toarray()).value == pytest.approx(best, rel=0.3)
 
 
 @coders

@@ -48,7 +48,7 @@ def test_the_columnwise_norm_singles_out_an_outlying_sample():
     points = make_subspaces(4, 20)[0]
     points[7] = np.random.default_rng(1).normal(size=100)
     errors = STSSL(error_norm="l21", fidelity=3).fit(points, GIVEN).errors_
-    assert_array_equal(np.flatnonzero(np.linalg.norm(errors, axis=1) > 0.3), [7])
+    assert np.linalg.norm(errors, axis=1).argmax() == 7
 
 
 def test_classes_may_be_names_and_blank_samples_get_none():

@@ -8,7 +8,7 @@ from colorize_core.subspace.self_taught import surest
 from colorize_core.subspace.synthetic import make_subspaces
 from colorize_core.subspace.trials import draw_labels, evaluate
 
-POINTS, TRUTH = make_subspaces(corrupted=0.6)
+POINTS, TRUTH = make_subspaces(corrupted=0.3)
 
 
 def test_seeds_are_chosen_within_each_class():

@@ -58,7 +58,6 @@ def test_a_dask_cluster_gives_the_same_trials():
     with (
         distributed.Client(
             n_workers=2, threads_per_worker=1, processes=False, dashboard_address=None,
-            protocol="inproc://", host="127.0.0.1",
         ) as client,
         joblib.parallel_config(backend="dask"),
     ):  # fmt: skip

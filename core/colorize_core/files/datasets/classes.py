@@ -46,8 +46,8 @@ def spelling(label: object) -> str:
 
 
 def class_key(name: str) -> str:
-    """Equal for 'Cat' and 'cat', which are one class, but not for the letters 'A' and 'a'."""
-    return name.casefold() if len(name) > 2 else name
+    """Equal for 'Cat' and 'cat.', which are one class, but not for the letters 'A' and 'a'."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".") if len(name) > 2 else name
 
 
 def looks_like_classes(values: Array) -> bool:
@@ -62,7 +62,7 @@ def encode_classes(labels: Sequence[object], reading: Reading) -> tuple[Array, t
     counts = Counter(texts)
     for mark in _unknown_marks(counts, reading):
         del counts[mark]
-    merged = _merge_letter_case(counts, reading)
+    merged = _merge_spellings(counts, reading)
     classes = sorted(set(merged.values()), key=lambda name: (natural_order(name), name))
     index = {name: code for code, name in enumerate(classes)}
     codes = [index[merged[text]] if text in merged else -1 for text in texts]
@@ -86,10 +86,12 @@ def _unknown_marks(counts: Counter[str], reading: Reading) -> list[str]:
     return marks
 
 
-def _merge_letter_case(counts: Counter[str], reading: Reading) -> dict[str, str]:
+def _merge_spellings(counts: Counter[str], reading: Reading) -> dict[str, str]:
     """Each name's commonest spelling."""
     commonest: dict[str, str] = {}
     merged = {name: commonest.setdefault(class_key(name), name) for name, _ in counts.most_common()}
     if respelled := [name for name in merged if merged[name] != name]:
-        reading.notes.append(f"Joined to a class in another letter case: {listed(respelled)}.")
+        reading.notes.append(
+            f"Joined to a class that is spelt almost the same: {listed(respelled)}."
+        )
     return merged

@@ -9,6 +9,7 @@ from colorize_core.files.datasets.classes import LABEL_WORDS, UNKNOWN, looks_lik
 from colorize_core.files.datasets.layout import NONE, Reading, listed
 
 NAME_WORDS = {"id", "name", "file", "filename", "path", "code", "index", "sample", "row", "unnamed"}
+ASIDE_WORDS = {"date", "time", "note", "notes", "comment", "comments", "remark", "remarks"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ def _likely_labels(columns: dict[str, Column]) -> list[str]:
     whole = [key for key in keys if looks_like_classes(columns[key].values)]
     for likely in (
         [key for key in text + whole if set(words(key)) & {*LABEL_WORDS[0], *LABEL_WORDS[1]}],
-        [key for key in text if not set(words(key)) & {"date", "time", "notes", "comment"}],
+        [key for key in text if not set(words(key)) & ASIDE_WORDS],
         [key for key in whole if key.casefold() == "y"],
     ):
         if likely:

@@ -17,8 +17,8 @@ from colorize_core.progress import Convergence, Monitor
 STEPS_A_ROUND = 20
 MOST_ROUNDS = 200
 # It stops when the dual proves the cost within GAP of the least. That proof lags far behind the
-# cost itself, so it also stops when the cost has stayed within STALL for some rounds.
-GAP, STALL, STALLED_ROUNDS = 0.005, 0.0005, 5
+# cost itself, so it also stops when some rounds have lowered the cost by less than STALL.
+GAP, STALL, STALLED_ROUNDS = 0.005, 0.0005, 6
 
 
 class Point(NamedTuple):
@@ -35,14 +35,14 @@ def l1(problem: Problem, monitor: Monitor) -> Solution:
 def refine(sources: Sources, flux: Array, monitor: Monitor) -> tuple[Array, Convergence]:
     iteration = _PrimalDual(sources, flux)
     best = point = iteration.start
-    costs, bound = [], 0.0
+    costs, bound = [iteration.cost(best)], 0.0
     for round_ in range(1, MOST_ROUNDS + 1):
         point = iteration.round(point)
         best = min(best, point, key=iteration.cost)
-        costs.append(iteration.cost(point))
+        costs.append(iteration.cost(best))
         bound = max(bound, iteration.lower_bound(point))
-        gap = 1 - bound / iteration.cost(best)
-        stalled = round_ >= STALLED_ROUNDS and np.ptp(costs[-STALLED_ROUNDS:]) <= STALL * costs[-1]
+        gap = 1 - bound / costs[-1]
+        stalled = round_ > STALLED_ROUNDS and costs[-1] >= (1 - STALL) * costs[-STALLED_ROUNDS]
         monitor.report(round_ / (round_ + 3))
         if settled := bool(gap <= GAP or stalled):
             break

@@ -11,8 +11,10 @@ from colorize_core.graph.problem import Accuracy, Problem, Solution
 from colorize_core.progress import Convergence, Monitor
 
 MOST_STEPS = 2000
-# How closely the inner solves of the first and of the last steps are made.
-CLOSEST, ROUGHEST = 2e-3, 0.03
+# How closely the inner solves of the first and of the last steps are made. The objective hardly
+# feels a weakly joined node, so QUICK comes near its least value but may leave such a node astray.
+THOROUGH, QUICK = (1e-5, 1e-5), (2e-3, 0.03)
+LARGEST_THOROUGH = 100_000
 
 
 class Step(NamedTuple):
@@ -29,7 +31,8 @@ def quadratic(problem: Problem, monitor: Monitor) -> Solution:
 
 def _refine(sources: Sources, flux: Array, monitor: Monitor) -> tuple[Array, Convergence]:
     error = earlier = np.inf
-    steps = least_squares(sources, flux, sources.degree**2, np.zeros_like(flux))
+    slack = THOROUGH if len(sources.degree) <= LARGEST_THOROUGH else QUICK
+    steps = least_squares(sources, flux, sources.degree**2, np.zeros_like(flux), slack)
     for count, step in enumerate(steps, 1):
         monitor.report(count / (count + 8))
         # Steps vary in length, so one short step proves nothing.
@@ -39,7 +42,9 @@ def _refine(sources: Sources, flux: Array, monitor: Monitor) -> tuple[Array, Con
     return step.change, Convergence(count < MOST_STEPS, count, error)
 
 
-def least_squares(sources: Sources, flux: Array, variance: Array, start: Array) -> Iterator[Step]:
+def least_squares(
+    sources: Sources, flux: Array, variance: Array, start: Array, slack: tuple[float, float] = QUICK
+) -> Iterator[Step]:
     """Steps towards the minimum of sum((L F)^2 / variance) + sum(shift^2 / softness).
 
     With V the variances and B the softnesses, this is conjugate gradients on
@@ -63,8 +68,8 @@ def least_squares(sources: Sources, flux: Array, variance: Array, start: Array) 
     first = energy = residual @ direction
     while energy > 1e-28 * (flux @ (flux / scale)):
         # Later steps are shorter, so the same error in the answer allows rougher solves.
-        slack = np.clip(CLOSEST * np.sqrt(first / energy), CLOSEST, ROUGHEST)
-        moved, image = respond(direction, Accuracy(fraction=slack))
+        fraction = np.clip(slack[0] * np.sqrt(first / energy), *slack)
+        moved, image = respond(direction, Accuracy(fraction=fraction))
         length = energy / (direction @ image)
         multipliers += length * direction
         change += length * moved

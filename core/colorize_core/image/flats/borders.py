@@ -10,7 +10,6 @@ from colorize_core.image.flats.ink import Ink
 from colorize_core.image.flats.pairs import group_pairs
 
 THICKEST = 8
-GAPD = 1
 
 
 def ease(darkness: Array | float, thickness: Array | float) -> Array:
@@ -46,7 +45,7 @@ class Borders(NamedTuple):
 
     def shut(self, gaps: Array) -> "Borders":
         """With a thin black line drawn across the paper of the borders that are `gaps`."""
-        return self._replace(flow=self.flow - gaps * self.bare * (1 - ease(GAPD, 1)))
+        return self._replace(flow=self.flow - gaps * self.bare * (1 - ease(1, 1)))
 
 
 def survey(cells: Array, count: int, height: Array, ink: Ink) -> tuple[Array, Borders]:

@@ -53,13 +53,14 @@ def looks_like_drawing(image: Array) -> bool:
     lightness = luma(image[::step, ::step])
     paper, grain = _paper_and_grain(lightness)
     bare = lightness > paper - max(0.06, 2 * grain)
-    if paper < 0.6 or grain > 0.05 or not 0.4 < bare.mean() < 0.999:
+    if paper < 0.6 or grain > 0.05 or not 0.35 < bare.mean() < 0.999:
         return False
     # A photo against a white wall has as much paper, but broad areas of middle tone too.
     broad = ~bare & (lightness > lightness.min() + 0.15)
     for _ in range(4):
         broad = broad[1:, 1:] & broad[1:, :-1] & broad[:-1, 1:] & broad[:-1, :-1]
-    return bool(broad.sum() < 0.2 * (~bare).sum())
+    # Pencil shading is broad as well, but a wall is seldom as white as a cleaned scan.
+    return bool(broad.sum() < (0.5 if paper > 0.95 else 0.2) * (~bare).sum())
 
 
 def _scattered(lightness: Array) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 from colorize_core.compute import Array
 from colorize_core.image.guides.guess import Guess
 from colorize_core.image.guides.likeness import Likeness
+from colorize_core.image.guides.regression import disagreement
 from colorize_core.image.guides.survey import Survey
 
 CANDIDATES = 500
@@ -30,7 +31,8 @@ def find_doubt(
     explained, stakes = np.zeros((1, len(cells)), np.float32), np.ones(len(cells))
     if guess is not None:
         whiten = np.linalg.inv(np.linalg.cholesky(guess.covariance)).astype(np.float32)
-        explained, stakes = whiten @ guess.likeness, _disagreement(guess) + LEAST_DISAGREEMENT
+        explained = whiten @ guess.likeness
+        stakes = disagreement(guess.likeness, guess.samples.chroma) + LEAST_DISAGREEMENT
     variance = np.maximum(1 - np.einsum("sc,sc->c", explained, explained), 0)
 
     candidates = _spread_over(cells.sizes * variance * stakes)
@@ -42,14 +44,6 @@ def find_doubt(
 
     unsure = variance * np.sqrt(stakes / stakes.max())
     return Doubt(unsure[cells.index].astype(np.float32), (float(x), float(y)))
-
-
-def _disagreement(guess: Guess) -> Array:
-    """The variance of the samples' colours, each weighed by its likeness to the cell."""
-    weights = (guess.likeness / guess.likeness.max(axis=0)) ** 4
-    chroma = guess.samples.chroma
-    mean, square = (values.T @ weights / weights.sum(axis=0) for values in (chroma, chroma**2))
-    return np.asarray(np.maximum(square - mean**2, 0).sum(axis=0))
 
 
 def _spread_over(mass: Array) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from colorize_core.compute import Array
-from colorize_core.image.guides.hull import within_hull
+from colorize_core.image.guides.hull import move_into_hull
 
 
 def regress(likeness: Array, covariance: Array, chroma: Array, slight: float) -> Array:
@@ -16,4 +16,20 @@ def regress(likeness: Array, covariance: Array, chroma: Array, slight: float) ->
     weights[:, :2] -= weights[:, 2:] * mean
     sums = np.einsum("sk,sc->kc", weights.astype(np.float32), likeness)
     departure = sums[:2] * (1 + slight) / (np.maximum(sums[2], 0) + slight)
-    return within_hull(mean + departure.T, chroma)
+    guess: Array = mean.astype(np.float32)[:, None] + departure
+    move_into_hull(guess, chroma)
+    return guess.T
+
+
+def evidence(likeness: Array) -> Array:
+    """(samples, cells) weights that favour, far more than likeness does, a cell's likest samples."""
+    weights = likeness / likeness.max(axis=0)
+    weights *= weights
+    return np.asarray(weights * weights)
+
+
+def disagreement(likeness: Array, chroma: Array) -> Array:
+    """For each cell, the variance of the colours of the samples that resemble it."""
+    moments = np.vstack([*chroma.T, (chroma**2).sum(axis=1), np.ones(len(chroma))], dtype="f4")
+    u, v, square, total = np.einsum("ks,sc->kc", moments, evidence(likeness))
+    return np.asarray(np.maximum(square / total - (u * u + v * v) / total**2, 0))

@@ -14,6 +14,7 @@ MOST_SAMPLES, MOST_PIXELS = 600, 6000
 SPAN, COLOUR_STEP = 4, 1 / 200
 # The variance of a sample's error: always, for a dab of few pixels, across tones, and when weak.
 NOISE, SMALL_NOISE, MIXED_NOISE, WEAK_NOISE = 0.0006, 0.01, 0.042, 0.5
+UNSEEN_TONE = 0.03
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ def take_samples(paint: Paint, survey: Survey, rooms: Array | None) -> Samples:
     spread = np.sqrt(mean((tone - mean(tone)[sample]) ** 2))
     area = np.maximum(count * thinning * survey.pixel_area, 1)
     noise = NOISE + SMALL_NOISE / area + MIXED_NOISE * spread
-    weakness = WEAK_NOISE * (1 - strength) / strength
+    # A dab on something too small for the survey to see says nothing of the cell around it.
+    unseen = mean(np.abs(tone - survey.cells.luma[survey.index[paint.nodes]])) / UNSEEN_TONE
+    weakness = WEAK_NOISE * ((1 - strength) / strength + np.maximum(unseen - 1, 0) ** 2)
     nodes = paint.nodes[np.unique(sample, return_index=True)[1]]
     chroma = np.column_stack([mean(channel) for channel in paint.chroma.T])
     return Samples(chroma, noise, weakness, nodes, *_mixtures(sample, survey.index[paint.nodes]))

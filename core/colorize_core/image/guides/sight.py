@@ -3,6 +3,7 @@
 import numpy as np
 
 from colorize_core.compute import Array, in_bands, kernel
+from colorize_core.image.guides.regression import evidence
 
 # Once this share of a cell's evidence is hidden, none of the regression over all samples is left.
 TOLERATED = 0.1
@@ -16,18 +17,18 @@ def without_hidden(
     `sources` and `targets` are the pixels of the samples and of the cells.
     """
     places = (np.column_stack(np.divmod(nodes, clearance.shape[1])) for nodes in (sources, targets))
-    evidence = np.ascontiguousarray(((likeness / likeness.max(axis=0)) ** 4).T)
-    total = evidence.sum(axis=1)
-    in_bands(_drop_hidden, len(evidence), evidence.size, evidence, *places, clearance)
-    seen = evidence.sum(axis=1)
-    plain = np.einsum("cs,sk->ck", evidence, chroma) / np.maximum(seen, 1e-20)[:, None]
+    weights = np.ascontiguousarray(evidence(likeness).T)
+    total = weights.sum(axis=1)
+    in_bands(_drop_hidden, len(weights), weights.size, weights, *places, clearance)
+    seen = weights.sum(axis=1)
+    plain = np.einsum("cs,sk->ck", weights, chroma) / np.maximum(seen, 1e-20)[:, None]
     distrust = np.minimum((1 - seen / total) / TOLERATED, 1)[:, None]
     return guess + distrust * (plain - guess), seen / total
 
 
 @kernel
 def _drop_hidden(
-    evidence: Array, sources: Array, targets: Array, clearance: Array, start: int, stop: int
+    weights: Array, sources: Array, targets: Array, clearance: Array, start: int, stop: int
 ) -> None:
     """Walks each line in strides as long as the clearance, which cannot pass a wall."""
     for cell in range(start, stop):
@@ -35,9 +36,9 @@ def _drop_hidden(
         for sample in range(len(sources)):
             down, right = sources[sample, 0] - y, sources[sample, 1] - x
             length, walked = max(abs(down), abs(right)), 0.0
-            while walked < length and evidence[cell, sample] > 0:
+            while walked < length and weights[cell, sample] > 0:
                 along = walked / length
                 room = clearance[int(y + along * down + 0.5), int(x + along * right + 0.5)]
                 if room == 0:
-                    evidence[cell, sample] = 0
+                    weights[cell, sample] = 0
                 walked += max(room - 1, 0.5)

@@ -7,6 +7,7 @@ from PIL import Image
 
 from colorize_core.compute import Array
 from colorize_core.image.cells import Cells
+from colorize_core.image.guides.areas import plain_areas
 
 PIXELS, SQUARES, BANDS = 44_000, 1500, 16
 
@@ -26,6 +27,7 @@ class Survey:
         middles = (np.array([self.cells.row, self.cells.column]) + 0.5) * scale[:, None]
         self.centres: Array = np.ravel_multi_index(tuple(middles.astype(np.intp)), luma.shape)
         """The pixel of `luma` at the middle of each cell."""
+        self.areas = plain_areas(self.small, self.cells)
 
 
 def resized(plane: Array, rows: int, columns: int) -> Array:

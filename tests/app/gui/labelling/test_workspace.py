@@ -106,7 +106,7 @@ def test_clicked_labels_are_never_dropped_unasked_and_reopen(labeller, tmp_path)
     assert not user.window.close()
     assert "labels" in user.questions[-1]
     labeller.choose("save", tmp_path / "mine.labels")
-    labeller.choose("synthetic")
+    labeller.choose("subspaces")
     labeller.open(tmp_path / "mine.labels")
     labeller.choose("run")
     names = [labeller.controller.standing.class_name(sample) for sample in (7, 15, 23)]
@@ -129,7 +129,7 @@ def test_an_ambiguous_table_is_previewed_before_it_opens(labeller, tmp_path):
 
 
 def test_a_bad_file_leaves_the_open_dataset(labeller, tmp_path):
-    labeller.choose("synthetic")
+    labeller.choose("subspaces")
     (tmp_path / "bad.mat").write_bytes(b"not a matrix")
     labeller.open(tmp_path / "bad.mat")
     assert "bad.mat" in labeller.user.errors[0]

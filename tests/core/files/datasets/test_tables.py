@@ -164,6 +164,7 @@ def test_any_label_can_mean_unknown(read):
     ("typed", "expected"),
     [
         (["cat", "Cat ", "cat", "DOG", "", "DOG"], ["cat", "cat", "cat", "DOG", "", "DOG"]),
+        (["cat", "cat.", "cat", "\uff43\uff41\uff54", "dog", ""], ["cat"] * 4 + ["dog", ""]),
         (["A", "a", "A", "a", "", ""], ["A", "a", "A", "a", "", ""]),
         (["1", "1.0", "2.00", "2", "-1", ""], ["1", "1", "2", "2", "", ""]),
         (["1", "-1", "1", "-1", "", ""], ["1", "-1", "1", "-1", "", ""]),
@@ -236,6 +237,11 @@ def test_an_ambiguous_table_names_the_flag_that_settles_it(
         read(contents, name)
     assert answer.casefold() in doubt.value.likely
     assert read(contents, name, **{option: answer}).features[0, 0] == pytest.approx(check)
+
+
+def test_a_column_of_remarks_is_not_taken_for_the_labels(read):
+    rows = [[*row, remark] for row, remark in zip(ROWS, ["ok", "", "ok"] * 2, strict=True)]
+    assert labels_of(read(as_text([[*HEADINGS[:3], "kind", "Remarks"], *rows]))) == LABELS
 
 
 def test_another_encoding_can_be_named(read):

@@ -32,7 +32,8 @@ def test_a_blank_page_does_not():
 
 
 @pytest.mark.parametrize(
-    "name", ["tenniel.png", "revoy_pencil.jpg", "dinde/grey.png", "pandaroux/grey.png"]
+    "name",
+    ["tenniel.png", "revoy_pencil.jpg", "boxes/grey.png", "dinde/grey.png", "pandaroux/grey.png"],
 )
 def test_real_drawings_look_like_drawings(real_data, name):
     assert looks_like_drawing(read_picture(real_data / "lineart" / name).pixels)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage, optimize
 
-from colorize_core.image.guides.hull import within_hull
+from colorize_core.image.guides.hull import move_into_hull
 from colorize_core.image.guides.likeness import Likeness
 from colorize_core.image.guides.recipes import TEXTURE
 from colorize_core.image.guides.sight import without_hidden
@@ -31,7 +31,9 @@ def test_a_colour_moves_to_the_nearest_mixture(seed, count):
     # The last row makes the shares, of the colours and of grey, sum to 1.
     mixing = np.vstack([np.c_[colours.T, [0, 0]], np.full(count + 1, 1e3)])
     nearest = [mixing[:2] @ optimize.nnls(mixing, [*point, 1e3])[0] for point in points]
-    assert within_hull(points, colours) == pytest.approx(np.array(nearest), abs=1e-4)
+    moved = points.T.astype(np.float32, order="C")
+    move_into_hull(moved, colours)
+    assert pytest.approx(np.array(nearest), abs=1e-4) == moved.T
 
 
 def test_a_wall_hides_what_lies_straight_behind_it():
