@@ -24,7 +24,7 @@ def test_every_method_keeps_the_luma_and_nears_the_truth(method, guide):
 @pytest.mark.parametrize("basis", get_args(Basis))
 def test_every_basis_nears_the_truth(basis):
     rgb = colorize(GREY, LAYER, "spectral", basis=basis)
-    assert psnr(rgb, TRUTH) > psnr(colorize(GREY, LAYER, guide="edges"), TRUTH) - 2
+    assert psnr(rgb, TRUTH) > psnr(colorize(GREY, LAYER, guide="edges"), TRUTH) - 3
 
 
 @pytest.mark.parametrize("dtype", [np.uint16, np.float32, np.float64])

@@ -22,7 +22,7 @@ def regress(likeness: Array, covariance: Array, chroma: Array, slight: float) ->
 
 
 def evidence(likeness: Array) -> Array:
-    """(samples, cells) weights that favour, far more than likeness does, a cell's likest samples."""
+    """(samples, cells) weights that strongly favour each cell's likest samples."""
     weights = likeness / likeness.max(axis=0)
     weights *= weights
     return np.asarray(weights * weights)

@@ -5,8 +5,8 @@ import numpy as np
 from colorize_core.compute import Array, in_bands, kernel
 from colorize_core.image.guides.regression import evidence
 
-# Once this share of a cell's evidence is hidden, none of the regression over all samples is left.
-TOLERATED = 0.1
+# Once hiding moves the mean colour of a cell's evidence this far, that mean replaces the guess.
+TOLERATED = 0.05
 
 
 def without_hidden(
@@ -18,12 +18,22 @@ def without_hidden(
     """
     places = (np.column_stack(np.divmod(nodes, clearance.shape[1])) for nodes in (sources, targets))
     weights = np.ascontiguousarray(evidence(likeness).T)
-    total = weights.sum(axis=1)
+    total, blind = _weighted_mean(weights, chroma)
     in_bands(_drop_hidden, len(weights), weights.size, weights, *places, clearance)
-    seen = weights.sum(axis=1)
-    plain = np.einsum("cs,sk->ck", weights, chroma) / np.maximum(seen, 1e-20)[:, None]
-    distrust = np.minimum((1 - seen / total) / TOLERATED, 1)[:, None]
-    return guess + distrust * (plain - guess), seen / total
+    seen, sighted = _weighted_mean(weights, chroma)
+    shift = np.linalg.norm(sighted - blind, axis=1, keepdims=True)
+    guess = guess + np.minimum(shift / TOLERATED, 1) * (sighted - guess)
+    every = np.broadcast_to(chroma.T[:, None], (2, *weights.shape))
+    low, high = (
+        every.min(2, where=weights > 0, initial=1),
+        every.max(2, where=weights > 0, initial=-1),
+    )
+    return np.where(seen[:, None] > 0, guess.clip(low.T, high.T), 0), seen / total
+
+
+def _weighted_mean(weights: Array, chroma: Array) -> tuple[Array, Array]:
+    total = weights.sum(axis=1)
+    return total, np.einsum("cs,sk->ck", weights, chroma) / np.maximum(total, 1e-20)[:, None]
 
 
 @kernel

@@ -9,14 +9,16 @@ from colorize_core.compute import Array
 from colorize_core.image.cells import Cells
 from colorize_core.image.guides.areas import plain_areas
 
-PIXELS, SQUARES, BANDS = 44_000, 1500, 16
+PIXELS, LONGEST, SQUARES, BANDS = 44_000, 1000, 1500, 16
 
 
 class Survey:
     def __init__(self, luma: Array) -> None:
         self.luma = luma
         shrink = min(math.sqrt(PIXELS / luma.size), 1)
-        self.small = resized(luma, *(max(round(side * shrink), 1) for side in luma.shape))
+        self.small = resized(
+            luma, *(min(max(round(side * shrink), 1), LONGEST) for side in luma.shape)
+        )
         self.cells = Cells(self.small, SQUARES, BANDS)
         self.index = self.cells.locate(luma).ravel()
         """The cell of each pixel of `luma`."""

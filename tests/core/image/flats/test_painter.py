@@ -41,8 +41,8 @@ def test_generated_drawings_take_only_the_right_colours(hatching):
 @pytest.mark.parametrize("gap", [0, 4, 8])
 def test_colours_meet_under_the_ink_and_do_not_leak_from_a_dab_beside_a_gap(pen, gap):
     bare = solve(rooms(gap=gap, pen=pen), *TWO_DABS).render_bare()
-    assert colours_in(bare[:, :98]) == {RED}
-    assert colours_in(bare[:, 102:]) == {BLUE}
+    assert colours_in(bare[:, : 99 - pen // 2]) == {RED}
+    assert colours_in(bare[:, 101 + pen // 2 :]) == {BLUE}
 
 
 def test_the_gap_setting_decides_which_side_an_unmarked_room_joins():
@@ -92,7 +92,7 @@ def test_two_colours_in_one_room_meet_half_way():
 
 def test_a_stroke_that_slips_over_a_line_does_not_spill():
     bare = solve(rooms(), line((30, 50), (107, 50), RED), dab(180, 20, BLUE)).render_bare()
-    assert colours_in(bare[:, 102:]) == {BLUE}
+    assert colours_in(bare[:, 101 + pen // 2 :]) == {BLUE}
 
 
 def test_a_stroke_across_two_rooms_fills_both():

@@ -53,8 +53,12 @@ def test_colour_does_not_travel_across_an_open_barrier():
 
 @pytest.mark.parametrize("count", [30, 3000])
 def test_texture_does_no_worse_than_edges(count):
-    texture, edges = (colorize(TRUTH, dots(TRUTH, count), guide=g) for g in ("texture", "edges"))
-    assert psnr(texture, TRUTH) > psnr(edges, TRUTH) - 0.1
+    layers = [dots(TRUTH, count, seed) for seed in range(6)]
+    texture, edges = (
+        np.mean([psnr(colorize(TRUTH, layer, guide=guide), TRUTH) for layer in layers])
+        for guide in ("texture", "edges")
+    )
+    assert texture > edges - 0.1
 
 
 def test_a_fully_painted_layer_comes_back_as_it_is():
