@@ -85,10 +85,13 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
     return [results[index] for index in range(len(queue))]
 
 
+def band_count(rows: int, size: int) -> int:
+    return max(min(_share.cores, rows, size // SMALLEST_BAND), 1)
+
+
 def in_bands(work: Callable[..., Result], rows: int, size: int, *arguments: object) -> list[Result]:
     """`work(*arguments, start, stop)` over bands of `rows` rows, of `size` elements in all."""
-    bands = min(_share.cores, rows, size // SMALLEST_BAND)
-    if bands <= 1:
+    if (bands := band_count(rows, size)) == 1:
         return [work(*arguments, 0, rows)]
     edges = pairwise(rows * band // bands for band in range(bands + 1))
     return in_parallel(lambda band: work(*arguments, *band), edges)

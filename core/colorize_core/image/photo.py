@@ -29,7 +29,7 @@ from colorize_core.progress import Convergence, Monitor
 if TYPE_CHECKING:
     from colorize_core.image.shapes import Shapes
 
-TOLERANCE = 0.15 / 255
+TOLERANCE = 0.13 / 255
 # The sparse objectives grow with a colour difference, not its square, so softness is scaled by one.
 TYPICAL_DIFFERENCE = 0.05
 

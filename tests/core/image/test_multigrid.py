@@ -7,12 +7,13 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 import plain
-from colorize_core import colorize
+from colorize_core import colorize, compute
 from colorize_core.graph.problem import Accuracy
 from colorize_core.image import yuv
 from colorize_core.image.bilateral import bilateral_stencil, stencil_matrix
 from colorize_core.image.colorizer import Colorizer
-from colorize_core.image.multigrid import solver, transfer
+from colorize_core.image.multigrid import solver
+from colorize_core.image.multigrid.cycle import prolong
 from colorize_core.image.multigrid.hierarchy import Cycle, Hierarchy, Level
 from colorize_core.image.multigrid.stencil import interior, padded
 from colorize_core.image.strokes import Marks
@@ -56,10 +57,10 @@ def test_the_coarse_operator_is_the_galerkin_product(shape):
     for unit in np.eye(np.prod(coarse.shape)):
         point, spread = padded(coarse.shape), padded(shape)
         interior(point)[:] = unit.reshape(coarse.shape)
-        transfer.prolong(hierarchy.bases[0], point, spread, 0, coarse.shape[0])
+        prolong(hierarchy.bases[0], point, spread, 0, coarse.shape[0])
         columns.append(interior(spread).ravel())
-    prolong = np.array(columns).T
-    assert as_matrix(coarse) == pytest.approx(prolong.T @ as_matrix(fine) @ prolong, abs=1e-4)
+    basis = np.array(columns).T
+    assert as_matrix(coarse) == pytest.approx(basis.T @ as_matrix(fine) @ basis, abs=1e-4)
 
 
 @given(shapes)
@@ -113,3 +114,15 @@ def test_an_unconverged_solve_says_so(monkeypatch):
     monkeypatch.setattr(solver, "MOST_ITERATIONS", 1)
     with pytest.warns(ConvergenceWarning, match="had not settled"):
         colorize(photo(), dots(photo(), 10))
+
+
+@pytest.mark.parametrize("rows", [1, 16, 17, 47])
+def test_the_cycle_is_the_same_in_bands_as_on_one_core(rows, monkeypatch):
+    cycle = Cycle(Hierarchy(leaky_level((rows, 21)), depth=9))
+    interior(cycle.source)[:] = rough((rows, 21))
+    cycle.run()
+    whole = cycle.answer.copy()
+    monkeypatch.setattr(compute, "SMALLEST_BAND", 1)
+    monkeypatch.setattr(compute._share, "cores", 3)
+    cycle.run()
+    assert cycle.answer == pytest.approx(whole, rel=1e-4)

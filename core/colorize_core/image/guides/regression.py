@@ -3,6 +3,7 @@
 import numpy as np
 
 from colorize_core.compute import Array
+from colorize_core.image.guides.algebra import solved
 from colorize_core.image.guides.hull import move_into_hull
 
 
@@ -11,7 +12,9 @@ def regress(likeness: Array, covariance: Array, chroma: Array, slight: float) ->
 
     Dividing by the regression of a constant keeps colour from fading away from the samples.
     """
-    weights = np.linalg.solve(covariance, np.column_stack([chroma, np.ones(len(chroma))]))
+    if (chroma == chroma[0]).all():
+        return np.repeat(chroma[:1], likeness.shape[1], axis=0)
+    weights = solved(covariance, np.column_stack([chroma, np.ones(len(chroma))]))
     mean = weights[:, :2].sum(axis=0) / weights[:, 2].sum()
     weights[:, :2] -= weights[:, 2:] * mean
     sums = np.einsum("sk,sc->kc", weights.astype(np.float32), likeness)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from colorize_core.compute import Array
+from colorize_core.image.guides.algebra import blurred
 from colorize_core.image.guides.survey import PIXELS, Survey
 
 
@@ -14,13 +15,12 @@ def texture_features(survey: Survey) -> dict[str, Array]:
     side = math.sqrt(grey.size)
 
     def blur(plane: Array, width: float) -> Array:
-        down, across = (_gaussian(size, width * side / math.sqrt(PIXELS)) for size in grey.shape)
-        return np.asarray(down @ plane @ across.T)
+        return blurred(plane, width * side / math.sqrt(PIXELS))
 
     framed = np.pad(grey, 1, "edge")
     vertical = np.abs(framed[2:, 1:-1] - framed[:-2, 1:-1]) / 2
     horizontal = np.abs(framed[1:-1, 2:] - framed[1:-1, :-2]) / 2
-    roughness = _loudness(np.hypot(vertical, horizontal))
+    roughness = _loudness(np.sqrt(vertical**2 + horizontal**2))
     planes = {
         "surround": blur(grey, 10),
         "edge": roughness,
@@ -37,11 +37,3 @@ def texture_features(survey: Survey) -> dict[str, Array]:
 def _loudness(contrast: Array) -> Array:
     """Contrast on a log scale that starts at about one level of 255."""
     return np.asarray(np.log(contrast + 0.003) / 10)
-
-
-def _gaussian(size: int, width: float) -> Array:
-    """The matrix that blurs a line of `size` pixels."""
-    steps = np.arange(1 - size, size, dtype=np.float32) / width
-    taps = np.where(np.abs(steps) < 4, np.exp(-0.5 * np.minimum(steps**2, 16)), 0)
-    matrix = np.lib.stride_tricks.sliding_window_view(taps, size)[::-1]
-    return np.asarray(matrix / matrix.sum(axis=1, keepdims=True))

@@ -2,9 +2,15 @@
 
 from dataclasses import dataclass
 
-from colorize_core.compute import Array, in_bands
-from colorize_core.image.multigrid import stencil, transfer
+import numpy as np
+
+from colorize_core.compute import Array, band_count, in_bands
+from colorize_core.image.multigrid import cycle, transfer
 from colorize_core.image.multigrid.stencil import interior, padded
+
+# Coarse levels blur the picture's edges and need more smoothing, which costs little there.
+SWEEPS = (1, 2, 4)
+MOST_LEVELS = 24
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,15 @@ class Cycle:
         self._hierarchy = hierarchy
         self._space = [padded((3, *level.shape)) for level in hierarchy.levels]
         self.source, self.answer, self.scratch = self._space[0]
+        levels = hierarchy.levels
+        self._sweeps = np.array([SWEEPS[min(k, len(SWEEPS) - 1)] for k in range(len(levels))])
+        weights, leaks = [level.weights for level in levels], [level.leak for level in levels]
+        bases = [*hierarchy.bases, padded((3, 3, 0, 0))]
+        # Tuples of one length, whatever the depth, so that the kernel is compiled once.
+        self._arrays = [
+            (*each, *[each[-1]] * (MOST_LEVELS - len(each)))
+            for each in (weights, leaks, bases, self._space)
+        ]
 
     def run(self, depth: int = 0) -> None:
         """Set `answer` from `source`, overwriting `scratch`."""
@@ -43,19 +58,24 @@ class Cycle:
         source, answer, scratch = self._space[depth]
         rows, size = level.shape[0], answer.size
         system = (level.weights, level.leak, answer, source)
+        if band_count(rows, size) == 1:
+            weights, leaks, bases, spaces = self._arrays
+            cycle.v_cycle(weights, leaks, bases, spaces, self._sweeps, depth)
+            return
+        sweeps = int(self._sweeps[depth])
 
         answer.fill(0)
-        for parity in (0, 1):
-            in_bands(stencil.relax, rows, size, *system, parity, 0)
+        for parity in (0, 1) * sweeps:
+            in_bands(cycle.relax, rows, size, *system, parity, 0)
         if depth < len(self._hierarchy.bases):
             basis = self._hierarchy.bases[depth]
             coarse_source, coarse_answer, _ = self._space[depth + 1]
-            in_bands(stencil.residual, rows, size, *system, scratch)
-            in_bands(transfer.restrict, (rows + 1) // 2, size, basis, scratch, coarse_source)
+            in_bands(cycle.residual, rows, size, *system, scratch)
+            in_bands(cycle.restrict, (rows + 1) // 2, size, basis, scratch, coarse_source)
             self.run(depth + 1)
-            in_bands(transfer.prolong, (rows + 1) // 2, size, basis, coarse_answer, answer)
-        for parity in (1, 0):
-            in_bands(stencil.relax, rows, size, *system, parity, 1)
+            in_bands(cycle.prolong, (rows + 1) // 2, size, basis, coarse_answer, answer)
+        for parity in (1, 0) * sweeps:
+            in_bands(cycle.relax, rows, size, *system, parity, 1)
 
 
 def _interpolation(fine: Level) -> Array:
@@ -69,12 +89,14 @@ def _interpolation(fine: Level) -> Array:
 def _galerkin(fine: Level, basis: Array) -> Level:
     ones = basis[1, 1]
     shape, size = interior(ones).shape, fine.leak.size
-    coarse = Level(padded((4, *shape)), padded(shape))
-    in_bands(transfer.coarsen, shape[0], size, fine.weights, fine.leak, basis, coarse.weights)
+    ties = padded((6, *shape))
+    in_bands(transfer.coarsen, shape[0], size, fine.weights, fine.leak, basis, ties)
+    ties[:2] += ties[4:]
+    coarse = Level(ties[:4], padded(shape))
 
     # Row sums as P' A P 1. Summing the stencil instead would leave mostly rounding error.
     constant, image = padded((2, *fine.shape))
-    in_bands(transfer.prolong, shape[0], size, basis, ones, constant)
-    in_bands(stencil.multiply, fine.shape[0], size, fine.weights, fine.leak, constant, image)
-    in_bands(transfer.restrict, shape[0], size, basis, image, coarse.leak)
+    in_bands(cycle.prolong, shape[0], size, basis, ones, constant)
+    in_bands(cycle.multiply, fine.shape[0], size, fine.weights, fine.leak, constant, image)
+    in_bands(cycle.restrict, shape[0], size, basis, image, coarse.leak)
     return coarse

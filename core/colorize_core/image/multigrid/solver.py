@@ -7,14 +7,15 @@ import numpy as np
 
 from colorize_core.compute import Array, in_bands
 from colorize_core.graph.problem import Accuracy
-from colorize_core.image.multigrid import stencil
-from colorize_core.image.multigrid.hierarchy import Cycle, Hierarchy, Level
+from colorize_core.image.multigrid import vectors
+from colorize_core.image.multigrid.cycle import multiply
+from colorize_core.image.multigrid.hierarchy import MOST_LEVELS, Cycle, Hierarchy, Level
 from colorize_core.image.multigrid.stencil import interior, padded
 from colorize_core.progress import Convergence, Monitor
 
 # A leak this large holds a pixel still to float32 precision, and leaves the stencil untouched.
 HOLDING_LEAK = 1e7
-MOST_ITERATIONS = 200
+FEWEST_ITERATIONS, MOST_ITERATIONS = 4, 200
 
 
 class GridLaplacian:
@@ -23,7 +24,7 @@ class GridLaplacian:
     `depth` limits the number of levels; a strongly screened system needs only one.
     """
 
-    def __init__(self, weights: Array, depth: int = 32) -> None:
+    def __init__(self, weights: Array, depth: int = MOST_LEVELS) -> None:
         self.weights = weights
         self.shape: tuple[int, ...] = interior(weights[0]).shape
         self.size = math.prod(self.shape)
@@ -43,9 +44,7 @@ class GridLaplacian:
     def apply(self, values: Array) -> Array:
         grid, product = padded((2, *self.shape), values.dtype.type)
         interior(grid)[:] = values.reshape(self.shape)
-        in_bands(
-            stencil.multiply, self.shape[0], grid.size, self.weights, self._no_leak, grid, product
-        )
+        in_bands(multiply, self.shape[0], grid.size, self.weights, self._no_leak, grid, product)
         return interior(product).ravel()
 
     def inverse(self, screen: Array) -> "GridInverse":
@@ -79,21 +78,20 @@ class GridInverse:
         rows, size = level.shape[0], math.prod(level.shape)
         answer, direction = padded((2, *level.shape))
         residual, smoothed, image = cycle.source, cycle.answer, cycle.scratch
-        energy = change = error = enough = math.inf
+        energy = error = enough = math.inf
         for iteration in range(1, MOST_ITERATIONS + 1):
             cycle.run()
-            energy, before = sum(in_bands(stencil.dot, rows, size, residual, smoothed)), energy
+            energy, before = sum(in_bands(vectors.dot, rows, size, residual, smoothed)), energy
             if iteration == 1:
                 enough = energy * accuracy.fraction**2
-            in_bands(stencil.turn, rows, size, direction, smoothed, energy / before)
+            in_bands(vectors.turn, rows, size, direction, smoothed, energy / before)
             system = (level.weights, level.leak, direction, image)
-            curvature = sum(in_bands(stencil.multiply, rows, size, *system))
+            curvature = sum(in_bands(multiply, rows, size, *system))
             if min(energy, curvature) < 1e-30:
                 return answer, Convergence(True, iteration)
-            vectors = (answer, residual, direction, image)
-            moved = sum(in_bands(stencil.advance, rows, size, *vectors, energy / curvature))
-            change, earlier = math.sqrt(moved / size), change
-            error = _error_left(change, earlier)
+            stepped = (answer, residual, direction, image)
+            moved = sum(in_bands(vectors.advance, rows, size, *stepped, energy / curvature))
+            error = _error_left(math.sqrt(moved / size), iteration)
             monitor.report(iteration / (iteration + 3))
             if error <= accuracy.error or (
                 energy * min(energy / before, 1) < enough and iteration > 1
@@ -102,7 +100,8 @@ class GridInverse:
         return answer, Convergence(False, MOST_ITERATIONS, error)
 
 
-def _error_left(change: float, earlier: float) -> float:
-    """The sum of the steps to come, were they to keep shrinking as the last did, or by half."""
-    rate = min(max(change / earlier, 0.5), 0.8)
-    return change * rate / (1 - rate)
+def _error_left(change: float, iteration: int) -> float:
+    """An estimate from the last step, fitted to photos. A solve that has run long is converging
+    slowly, so more steps like it are to come; and the first steps can be small by chance.
+    """
+    return change * (iteration + 2) / 8 if iteration >= FEWEST_ITERATIONS else math.inf

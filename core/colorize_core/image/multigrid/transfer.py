@@ -1,4 +1,4 @@
-"""Kernels between levels, after Dendy's black-box multigrid (1982).
+"""Kernels that make a coarser level, after Dendy's black-box multigrid (1982).
 
 Coarse points are the pixels of even row and column. `basis[a, b, I, J]` is the share of coarse
 point (I, J) in the fine pixel at offset (a - 1, b - 1) from it. It is read from the operator, so
@@ -12,7 +12,11 @@ from colorize_core.compute import Array, kernel
 # Kernels freeze the globals that they read, so these stay in the file whose edits clear the cache.
 PAD = 2
 TINY = np.float32(1e-20)
-ZERO = np.float32(0)
+ZERO, ONE = np.float32(0), np.float32(1)
+
+Shares = tuple[np.float32, np.float32, np.float32, np.float32]
+"""Of a square's corners in one pixel: top left, top right, bottom left and bottom right."""
+Sums = tuple[np.float32, ...]
 
 
 @kernel
@@ -47,111 +51,70 @@ def interpolate_sides(w: Array, leak: Array, basis: Array, start: int, stop: int
 def interpolate_centres(w: Array, leak: Array, basis: Array, start: int, stop: int) -> None:
     """Fill in the pixels between four coarse points, so that their own equations hold."""
     count = basis.shape[3] - 2 * PAD
-    around = np.empty((8, count), np.float32)
     for row in range(start + PAD, stop + PAD):
-        i = 2 * row - PAD + 1
+        i, below = 2 * row - PAD + 1, row + 1
         for k in range(count):
-            j, left = 2 * k + 3, 2 * k + 2
-            weights = (
-                w[2, i - 1, left], w[1, i - 1, j], w[3, i - 1, j + 1], w[0, i, left],
-                w[0, i, j], w[3, i, j], w[1, i, j], w[2, i, j],
-            )  # fmt: skip
-            total = max(leak[i, j], ZERO) + TINY
-            for side in range(8):
-                total += max(weights[side], ZERO)
-            for side in range(8):
-                around[side, k] = max(weights[side], ZERO) / total
-        for down in range(2):
-            for right in range(2):
-                a, b, columns = 2 - 2 * down, 2 - 2 * right, slice(PAD + right, None)
-                corner = around[5 * down + 2 * right]
-                level, upright = around[1 + 5 * down], around[3 + right]
-                along, across = basis[1, b, row + down, columns], basis[a, 1, row + down, columns]
-                out = basis[a, b, row + down, columns]
-                for k in range(count):
-                    out[k] = corner[k] + level[k] * along[k] + upright[k] * across[k]
+            x, here, next_ = 2 * k + 2, k + 2, k + 3
+            north, south = max(w[1, i - 1, x + 1], ZERO), max(w[1, i, x + 1], ZERO)
+            west, east = max(w[0, i, x], ZERO), max(w[0, i, x + 1], ZERO)
+            a, b = max(w[2, i - 1, x], ZERO), max(w[3, i - 1, x + 2], ZERO)
+            c, d = max(w[3, i, x + 1], ZERO), max(w[2, i, x + 1], ZERO)
+            total = north + south + west + east + a + b + c + d + max(leak[i, x + 1], ZERO) + TINY
+            a += north * basis[1, 2, row, here] + west * basis[2, 1, row, here]
+            b += north * basis[1, 0, row, next_] + east * basis[2, 1, row, next_]
+            c += south * basis[1, 2, below, here] + west * basis[0, 1, below, here]
+            d += south * basis[1, 0, below, next_] + east * basis[0, 1, below, next_]
+            basis[2, 2, row, here], basis[2, 0, row, next_] = a / total, b / total
+            basis[0, 2, below, here], basis[0, 0, below, next_] = c / total, d / total
 
 
 @kernel
-def coarsen(w: Array, leak: Array, basis: Array, coarse: Array, start: int, stop: int) -> None:
-    """The Galerkin product: the weights of P' A P."""
+def coarsen(w: Array, leak: Array, basis: Array, ties: Array, start: int, stop: int) -> None:
+    """The Galerkin product P' A P, square by square: each fine edge lies in just one square.
+
+    `ties` gets the weights between a square's corners: along its top and its left, across it to
+    the south-east and to the south-west, and along its bottom and its right.
+    """
     count = basis.shape[3] - 2 * PAD
-    # Rows of the fine stencil, split by column so that every loop below is contiguous.
-    split = np.empty((4, 4, 5, count), np.float32)
-    image = np.empty((4, 5, count), np.float32)
+    a, b = (ONE, ZERO, ZERO, ZERO), (ZERO, ONE, ZERO, ZERO)
+    c, d = (ZERO, ZERO, ONE, ZERO), (ZERO, ZERO, ZERO, ONE)
+    nothing = (ZERO, ZERO, ZERO, ZERO)
     for row in range(start + PAD, stop + PAD):
-        top = 2 * row - PAD - 2
-        for plane in range(4):
-            for a in range(4):
-                for b in range(5):
-                    _every_other(w[plane, top + a, b:], split[plane, a, b])
-
-        # A times the basis function, on the pixels that it shares with later coarse points.
-        image[:] = 0
-        for a in range(3):
-            for b in range(3):
-                share, own = basis[a, b, row, PAD:], image[a, b + 1]
-                _every_other(leak[top + a + 1, b + 1 :], split[0, 0, 0])
-                _add_product(own, split[0, 0, 0], share)
-                for plane, down, right in ((0, 0, 1), (1, 1, 0), (2, 1, 1), (3, 1, -1)):
-                    for sign in (1, -1):
-                        y, x = a + sign * down, b + 1 + sign * right
-                        edge = split[plane, a + 1, b + 1] if sign > 0 else split[plane, y + 1, x]
-                        _add_product(own, edge, share)
-                        if y >= 0:
-                            _subtract_product(image[y, x], edge, share)
-
-        for plane, down, right in ((0, 0, 1), (1, 1, 0), (2, 1, 1), (3, 1, -1)):
-            out = coarse[plane, row, PAD:-PAD]
-            for a in range(3):
-                for b in range(3):
-                    y, x = 2 * down + a, 2 * right + b + 1
-                    if y < 4 and 0 <= x < 5:
-                        _subtract_product(out, image[y, x], basis[a, b, row + down, PAD + right :])
+        i, below = 2 * row - PAD, row + 1
+        for k in range(count):
+            x, here, next_ = 2 * k + 2, k + 2, k + 3
+            top = (basis[1, 2, row, here], basis[1, 0, row, next_], ZERO, ZERO)
+            left = (basis[2, 1, row, here], ZERO, basis[0, 1, below, here], ZERO)
+            right = (ZERO, basis[2, 1, row, next_], ZERO, basis[0, 1, below, next_])
+            bottom = (ZERO, ZERO, basis[1, 2, below, here], basis[1, 0, below, next_])
+            middle = (
+                basis[2, 2, row, here], basis[2, 0, row, next_],
+                basis[0, 2, below, here], basis[0, 0, below, next_],
+            )  # fmt: skip
+            sums = _tied((ZERO, ZERO, ZERO, ZERO, ZERO, ZERO), leak[i, x + 1], top, nothing)
+            sums = _tied(sums, leak[i + 1, x], left, nothing)
+            sums = _tied(sums, leak[i + 1, x + 1], middle, nothing)
+            sums = _quarter(sums, w, i, x, a, top, left, middle)
+            sums = _quarter(sums, w, i, x + 1, top, b, middle, right)
+            sums = _quarter(sums, w, i + 1, x, left, middle, c, bottom)
+            sums = _quarter(sums, w, i + 1, x + 1, middle, right, bottom, d)
+            ties[0, row, here], ties[1, row, here], ties[2, row, here] = sums[:3]
+            ties[3, row, next_], ties[4, below, here], ties[5, row, next_] = sums[3:]
 
 
 @kernel
-def _every_other(source: Array, out: Array) -> None:
-    for k in range(len(out)):
-        out[k] = source[2 * k]
+def _quarter(
+    sums: Sums, w: Array, i: int, j: int, a: Shares, b: Shares, c: Shares, d: Shares
+) -> Sums:
+    """Add the top, left and diagonal edges among the four pixels that start at (i, j)."""
+    sums = _tied(_tied(sums, w[0, i, j], a, b), w[1, i, j], a, c)
+    return _tied(_tied(sums, w[2, i, j], a, d), w[3, i, j + 1], b, c)
 
 
 @kernel
-def _add_product(out: Array, a: Array, b: Array) -> None:
-    for k in range(len(out)):
-        out[k] += a[k] * b[k]
-
-
-@kernel
-def _subtract_product(out: Array, a: Array, b: Array) -> None:
-    for k in range(len(out)):
-        out[k] -= a[k] * b[k]
-
-
-@kernel
-def restrict(basis: Array, fine: Array, coarse: Array, start: int, stop: int) -> None:
-    """coarse = P' fine."""
-    for row in range(start + PAD, stop + PAD):
-        out = coarse[row, PAD:-PAD]
-        out[:] = 0
-        for a in range(3):
-            line = fine[2 * row - PAD - 1 + a]
-            left, middle, right = basis[a, 0, row], basis[a, 1, row], basis[a, 2, row]
-            for k in range(len(out)):
-                out[k] += (
-                    left[k + 2] * line[2 * k + 1]
-                    + middle[k + 2] * line[2 * k + 2]
-                    + right[k + 2] * line[2 * k + 3]
-                )
-
-
-@kernel
-def prolong(basis: Array, coarse: Array, fine: Array, start: int, stop: int) -> None:
-    """fine += P coarse."""
-    for row in range(start + PAD, stop + PAD):
-        for a, source, below in ((1, row, 0), (2, row, 1), (0, row + 1, 1)):
-            line, values = fine[2 * row - PAD + below], coarse[source]
-            left, middle, right = basis[a, 0, source], basis[a, 1, source], basis[a, 2, source]
-            for k in range(len(values) - 2 * PAD):
-                line[2 * k + 2] += middle[k + 2] * values[k + 2]
-                line[2 * k + 3] += right[k + 2] * values[k + 2] + left[k + 3] * values[k + 3]
+def _tied(sums: Sums, weight: np.float32, one: Shares, other: Shares) -> Sums:
+    a, b, c, d = one[0] - other[0], one[1] - other[1], one[2] - other[2], one[3] - other[3]
+    return (
+        sums[0] - weight * a * b, sums[1] - weight * a * c, sums[2] - weight * a * d,
+        sums[3] - weight * b * c, sums[4] - weight * c * d, sums[5] - weight * b * d,
+    )  # fmt: skip

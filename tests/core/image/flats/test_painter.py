@@ -92,7 +92,7 @@ def test_two_colours_in_one_room_meet_half_way():
 
 def test_a_stroke_that_slips_over_a_line_does_not_spill():
     bare = solve(rooms(), line((30, 50), (107, 50), RED), dab(180, 20, BLUE)).render_bare()
-    assert colours_in(bare[:, 101 + pen // 2 :]) == {BLUE}
+    assert colours_in(bare[:, 102:]) == {BLUE}
 
 
 def test_a_stroke_across_two_rooms_fills_both():

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage, optimize
 
+from colorize_core.image.guides.algebra import blurred, solved
 from colorize_core.image.guides.hull import move_into_hull
 from colorize_core.image.guides.likeness import Likeness
 from colorize_core.image.guides.recipes import TEXTURE
@@ -45,3 +46,16 @@ def test_a_wall_hides_what_lies_straight_behind_it():
     assert not seen[10:31].any()
     assert seen[:8].all()
     assert seen[33:].all()
+
+
+@given(st.integers(1, 30), st.integers(1, 30), st.sampled_from([0.5, 2, 9]))
+def test_the_blur_is_gaussian(rows, columns, width):
+    plane = np.random.default_rng(0).random((rows, columns))
+    total, weight = (ndimage.gaussian_filter(x, width, mode="constant") for x in (plane, plane**0))
+    assert blurred(plane, width) == pytest.approx(total / weight, abs=1e-5)
+
+
+@given(st.integers(1, 20))
+def test_elimination_agrees_with_numpy(size):
+    root = np.random.default_rng(size).normal(size=(size, size + 3))
+    assert solved(root @ root.T, root) == pytest.approx(np.linalg.solve(root @ root.T, root))
