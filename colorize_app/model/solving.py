@@ -37,6 +37,8 @@ class Answer:
     colouring: Colouring
     source: Source
     final: bool
+    is_slow: bool
+    """Whether the final answer will take long enough to show its progress."""
 
 
 def new_colorizer(picture: Picture) -> "Colorizer":
@@ -55,16 +57,20 @@ class Solver:
         self._settled: Answer | None = None
 
     def answers(self, snapshot: Snapshot, quick: Monitor, slow: Monitor) -> Iterator[Answer]:
-        """A quick answer, and then the final one if that is another."""
+        """A quick answer for a photo, and then the final one."""
         if (settled := self._settled) and settled.snapshot.colours_like(snapshot):
             yield _answer(snapshot, settled.colouring, final=True)
             return
         marks, wanted = snapshot.artwork.marks, snapshot.artwork.settings
         draft = self._draft_of(wanted)
-        if draft != wanted:
-            yield _answer(snapshot, self._colorizer.solve(marks, draft, quick), final=False)
+        if wanted.method == "flat":
+            colouring = self._colorizer.solve(marks, wanted, quick)
+        else:
+            sketch = self._colorizer.sketch(marks, draft, quick)
+            yield _answer(snapshot, sketch, final=False, is_slow=draft != wanted)
             slow.check()
-        colouring = self._colorizer.solve(marks, wanted, quick if draft == wanted else slow)
+            # Solved afresh, so that the same strokes always give the same pixels.
+            colouring = self._colorizer.solve(marks, wanted, slow)
         if wanted.guide == "objects" and wanted.method != "flat":
             coloured = any(stroke.kind == "colour" for stroke in marks.strokes)
             self._knows_objects |= coloured and not colouring.notes
@@ -87,11 +93,13 @@ class Solver:
         return replace(settings, method="smooth", guide=settings.chosen_guide)
 
 
-def _answer(snapshot: Snapshot, colouring: Colouring, *, final: bool) -> Answer:
+def _answer(
+    snapshot: Snapshot, colouring: Colouring, *, final: bool, is_slow: bool = False
+) -> Answer:
     render = colouring.render
     if snapshot.hides_ink:
         from colorize_core.image.flats import Flats
 
         if isinstance(colouring, Flats):
             render = colouring.render_bare
-    return Answer(snapshot, colouring, Source.of(render, colouring.preview_level), final)
+    return Answer(snapshot, colouring, Source.of(render, colouring.preview_level), final, is_slow)

@@ -50,7 +50,9 @@ def kernel(function: Function) -> Function:
     A kernel calls only kernels of its own file: the cache does not notice edits to another.
     """
     fast = {"reassoc", "contract", "arcp", "nsz"}
-    compile_ = numba.njit(nogil=True, cache=True, fastmath=fast, error_model="numpy")
+    compile_ = numba.njit(
+        nogil=True, cache=True, fastmath=fast, error_model="numpy", no_cfunc_wrapper=True
+    )
     return cast(Function, compile_(function))
 
 

@@ -67,7 +67,7 @@ class StatusBar(QStatusBar):
                 return "Stopped before the final colours.", None, "Continue"
             if live.answer is None:
                 return "Getting ready. The very first start takes longest.", None, ""
-            if not live.answer.final:
+            if live.answer.is_slow:
                 return "Refining…", self._refined, "Stop"
         return self._remark if self._remark_timer.isActive() else self._advice(), None, ""
 

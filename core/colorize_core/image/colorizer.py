@@ -28,6 +28,10 @@ class Colorizer:
         painter = self._flats if settings.method == "flat" else self._photo
         return painter.solve(marks, settings, monitor)
 
+    def sketch(self, marks: Marks, settings: Settings, monitor: Monitor = UNWATCHED) -> Colouring:
+        """A quicker, rougher `solve` of a photo, which starts from the last answer."""
+        return self._photo.solve(marks, settings, monitor, sketch=True)
+
     def doubt(self, marks: Marks, settings: Settings, monitor: Monitor = UNWATCHED) -> "Doubt":
         """How unsure the colour is, and where a stroke would help most."""
         return self._photo.doubt(marks, settings, monitor)

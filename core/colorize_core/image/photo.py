@@ -39,17 +39,22 @@ class PhotoPainter:
         self._pyramid = Pyramid(image)
         self._luma = self._pyramid.luma[-1]
         self._painter: Painter | None = None
+        self._latest: dict[bool, Array] = {}
+        """The last answer with the photo's own colours kept, and without."""
         self._barriers: Memo[Barriers] = Memo()
         self._graph: Memo[GridLaplacian] = Memo()
         self._shapes: Memo[Shapes] = Memo()
 
-    def solve(self, marks: Marks, settings: Settings, monitor: Monitor) -> PhotoColouring:
+    def solve(
+        self, marks: Marks, settings: Settings, monitor: Monitor, *, sketch: bool = False
+    ) -> PhotoColouring:
         painter = self._painter = Painter(self._pyramid, marks, self._painter)
         paint, barriers = self._parts(painter, settings)
         notes: list[str] = []
-        values, convergence = self._spread(paint, barriers, settings, notes, monitor)
+        start = self._latest.get(settings.keep_colours) if sketch else None
+        values, convergence = self._spread(paint, barriers, settings, start, notes, monitor)
         shape, walls = self._luma.shape, barriers.walls if barriers else None
-        values = values.astype(np.float32, copy=False)
+        values = self._latest[settings.keep_colours] = values.astype(np.float32, copy=False)
         base = Field.of(Region.whole(shape), values, walls, paint.mask("keep", shape))
         return PhotoColouring(self._pyramid, painter, settings, base, convergence, tuple(notes))
 
@@ -80,6 +85,7 @@ class PhotoPainter:
         paint: Paint,
         barriers: Barriers | None,
         settings: Settings,
+        sketch_from: Array | None,
         notes: list[str],
         monitor: Monitor,
     ) -> Solution:
@@ -98,9 +104,10 @@ class PhotoPainter:
         if method in ("l1", "lp"):
             labels = labels._replace(softness=labels.softness * TYPICAL_DIFFERENCE)
         problem = Problem(laplacian, _walled(labels, barriers), prior, TOLERANCE)
-        values, convergence = minimise(
-            problem, "smooth" if method == "spectral" else method, settings.p, monitor
-        )
+        if method in ("smooth", "spectral"):
+            values, convergence = smooth(problem, monitor, sketch_from)
+        else:
+            values, convergence = minimise(problem, method, settings.p, monitor)
         if method == "smooth" and prior and not settings.keep_colours:
             # The exact answer lies within the hull; a few weakly joined pixels lag behind it.
             move_into_hull(values, paint.chroma)

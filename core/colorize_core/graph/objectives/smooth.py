@@ -2,13 +2,18 @@
 
 import numpy as np
 
-from colorize_core.compute import in_parallel
+from colorize_core.compute import Array, in_parallel
 from colorize_core.graph.problem import Accuracy, Problem, Solution
 from colorize_core.progress import Convergence, Monitor
 
+SKETCHY = 0.2
 
-def smooth(problem: Problem, monitor: Monitor) -> Solution:
-    """One linear solve a channel, in the precision of the labels' values."""
+
+def smooth(problem: Problem, monitor: Monitor, sketch_from: Array | None = None) -> Solution:
+    """One linear solve a channel, in the precision of the labels' values.
+
+    Given an earlier answer to `sketch_from`, it takes only the first few steps from there.
+    """
     laplacian, prior = problem.laplacian, problem.prior
     nodes, known, softness = problem.labels
     if prior is None:
@@ -17,7 +22,11 @@ def smooth(problem: Problem, monitor: Monitor) -> Solution:
         values = np.repeat(known.mean(axis=1, keepdims=True), laplacian.size, axis=1)
     else:
         screen, values = prior.weight.copy(), prior.values.astype(known.dtype)
-    pull = screen[nodes] * (values[:, nodes] - known)
+    pull, accuracy = np.zeros(values.shape, values.dtype), Accuracy(problem.tolerance)
+    if sketch_from is not None:
+        pull, values = screen * (values - sketch_from), sketch_from.copy()
+        accuracy = accuracy._replace(fraction=SKETCHY)
+    pull[:, nodes] += screen[nodes] * (values[:, nodes] - known)
     values[:, nodes] = known
     with np.errstate(divide="ignore"):
         screen[nodes] += 1 / softness
@@ -25,9 +34,9 @@ def smooth(problem: Problem, monitor: Monitor) -> Solution:
 
     def solve(channel: int) -> Convergence:
         excess = laplacian.apply(values[channel])
-        excess[nodes] -= pull[channel]
+        excess -= pull[channel]
         watcher = monitor.quiet() if channel else monitor
-        correction, convergence = inverse.solve(excess, Accuracy(problem.tolerance), watcher)
+        correction, convergence = inverse.solve(excess, accuracy, watcher)
         values[channel] -= correction
         return convergence
 

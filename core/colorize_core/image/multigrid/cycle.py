@@ -12,53 +12,6 @@ from colorize_core.compute import Array, kernel
 # Kernels freeze the globals that they read, so these stay in the file whose edits clear the cache.
 PAD = 2
 TINY = np.float32(1e-20)
-STRIP = 16
-
-Levels = tuple[Array, ...]
-
-
-@kernel
-def v_cycle(
-    weights: Levels, leaks: Levels, bases: Levels, spaces: Levels, sweeps: Array, top: int
-) -> None:
-    """Down from level `top` and back, on one core. A space holds source, answer and scratch.
-
-    One call keeps two threads from contending for the GIL. The passes over a level follow each
-    other strip by strip, while its rows are still in the cache.
-    """
-    # A literal argument would have each kernel compiled a second time.
-    last, zero = len(sweeps) - 1, 0 * top
-    for depth in range(top, last + 1):
-        w, leak, space = weights[depth], leaks[depth], spaces[depth]
-        b, x, rows = space[0], space[1], len(leak) - 2 * PAD
-        for sweep in range(sweeps[depth]):
-            for start in range(0, rows + 2, STRIP):
-                if sweep == 0:
-                    _clear(x[start + PAD : start + PAD + STRIP].ravel())
-                for lag in range(3):
-                    first, stop = max(start - lag, 0), min(start + STRIP - lag, rows)
-                    if lag < 2:
-                        relax(w, leak, x, b, lag, zero, first, stop)
-                    elif sweep == sweeps[depth] - 1 and depth < last:
-                        residual(w, leak, x, b, space[2], first, stop)
-        if depth < last:
-            restrict(bases[depth], space[2], spaces[depth + 1][0], zero, (rows + 1) // 2)
-    for depth in range(last, top - 1, -1):
-        w, leak, space = weights[depth], leaks[depth], spaces[depth]
-        b, x, rows = space[0], space[1], len(leak) - 2 * PAD
-        if depth < last:
-            prolong(bases[depth], spaces[depth + 1][1], x, zero, (rows + 1) // 2)
-        for _ in range(sweeps[depth]):
-            for start in range(0, rows, STRIP):
-                for parity in range(1, -1, -1):
-                    relax(w, leak, x, b, parity, zero + 1, start, min(start + STRIP, rows))
-
-
-@kernel
-def _clear(values: Array) -> None:
-    """Several times as fast as numba's assignment to a slice."""
-    for j in range(len(values)):
-        values[j] = 0
 
 
 @kernel
@@ -107,9 +60,9 @@ def residual(w: Array, leak: Array, x: Array, b: Array, out: Array, start: int, 
 
 @kernel
 def relax(
-    w: Array, leak: Array, x: Array, b: Array, parity: int, first: int, start: int, stop: int
+    w: Array, leak: Array, x: Array, b: Array, parities: Array, first: int, start: int, stop: int
 ) -> None:
-    """Gauss-Seidel on the rows of one `parity`: columns of parity `first`, then the others.
+    """Gauss-Seidel on rows of each of `parities` in turn, columns of parity `first` first.
 
     Both half-steps are computed for every column and the right one kept, since a contiguous loop
     of twice the length is faster than a strided one.
@@ -117,32 +70,33 @@ def relax(
     width = x.shape[1]
     rest, scale = np.zeros(width, np.float32), np.zeros(width, np.float32)
     early = np.zeros(width, np.float32)
-    for i in range(start + PAD + (start + parity) % 2, stop + PAD, 2):
-        above, here, below, wanted = x[i - 1], x[i], x[i + 1], b[i]
-        east, south, south_east, south_west = w[0, i], w[1, i], w[2, i], w[3, i]
-        north, north_west, north_east, own = w[1, i - 1], w[2, i - 1], w[3, i - 1], leak[i]
-        for column in range(width - 2 * PAD):
-            j, left = column + PAD, column + 1
-            rest[j] = (
-                wanted[j]
-                + south[j] * below[j]
-                + north[j] * above[j]
-                + south_east[j] * below[j + 1]
-                + north_west[left] * above[left]
-                + south_west[j] * below[left]
-                + north_east[j + 1] * above[j + 1]
-            )
-            diagonal = own[j] + east[j] + east[left] + south[j] + north[j]
-            diagonal += south_east[j] + north_west[left] + south_west[j] + north_east[j + 1]
-            scale[j] = np.float32(1) / (abs(diagonal) + TINY)
-        for column in range(width - 2 * PAD):
-            j, left = column + PAD, column + 1
-            early[j] = (rest[j] + east[j] * here[j + 1] + east[left] * here[left]) * scale[j]
-        for column in range(width - 2 * PAD):
-            j, left = column + PAD, column + 1
-            late = (rest[j] + east[j] * early[j + 1] + east[left] * early[left]) * scale[j]
-            kept = early[j]
-            here[j] = kept if np.int32(column & 1) == np.int32(first) else late
+    for parity in parities:
+        for i in range(start + PAD + (start + parity) % 2, stop + PAD, 2):
+            above, here, below, wanted = x[i - 1], x[i], x[i + 1], b[i]
+            east, south, south_east, south_west = w[0, i], w[1, i], w[2, i], w[3, i]
+            north, north_west, north_east, own = w[1, i - 1], w[2, i - 1], w[3, i - 1], leak[i]
+            for column in range(width - 2 * PAD):
+                j, left = column + PAD, column + 1
+                rest[j] = (
+                    wanted[j]
+                    + south[j] * below[j]
+                    + north[j] * above[j]
+                    + south_east[j] * below[j + 1]
+                    + north_west[left] * above[left]
+                    + south_west[j] * below[left]
+                    + north_east[j + 1] * above[j + 1]
+                )
+                diagonal = own[j] + east[j] + east[left] + south[j] + north[j]
+                diagonal += south_east[j] + north_west[left] + south_west[j] + north_east[j + 1]
+                scale[j] = np.float32(1) / (abs(diagonal) + TINY)
+            for column in range(width - 2 * PAD):
+                j, left = column + PAD, column + 1
+                early[j] = (rest[j] + east[j] * here[j + 1] + east[left] * here[left]) * scale[j]
+            for column in range(width - 2 * PAD):
+                j, left = column + PAD, column + 1
+                late = (rest[j] + east[j] * early[j + 1] + east[left] * early[left]) * scale[j]
+                kept = early[j]
+                here[j] = kept if np.int32(column & 1) == np.int32(first) else late
 
 
 @kernel
@@ -150,7 +104,8 @@ def restrict(basis: Array, fine: Array, coarse: Array, start: int, stop: int) ->
     """coarse = P' fine."""
     for row in range(start + PAD, stop + PAD):
         out = coarse[row, PAD:-PAD]
-        _clear(out)
+        for k in range(len(out)):
+            out[k] = 0
         for a in range(3):
             line = fine[2 * row - PAD - 1 + a]
             left, middle, right = basis[a, 0, row], basis[a, 1, row], basis[a, 2, row]
