@@ -53,7 +53,7 @@ class Solver:
     def __init__(self, picture: Picture) -> None:
         self.picture = picture
         self._colorizer = new_colorizer(picture)
-        self._knows_objects = False
+        self._knows_objects = self._has_shown = False
         self._settled: Answer | None = None
 
     def answers(self, snapshot: Snapshot, quick: Monitor, slow: Monitor) -> Iterator[Answer]:
@@ -66,7 +66,9 @@ class Solver:
         if wanted.method == "flat":
             colouring = self._colorizer.solve(marks, wanted, quick)
         else:
-            sketch = self._colorizer.sketch(marks, draft, quick)
+            # A guide takes a moment to load, and the first colours should not wait for it.
+            first = draft if self._has_shown else replace(draft, guide="edges")
+            sketch, self._has_shown = self._colorizer.sketch(marks, first, quick), True
             yield _answer(snapshot, sketch, final=False, is_slow=draft != wanted)
             slow.check()
             # Solved afresh, so that the same strokes always give the same pixels.

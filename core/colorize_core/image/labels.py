@@ -5,6 +5,7 @@ import numpy as np
 from colorize_core.compute import Array
 from colorize_core.graph.problem import Labels
 from colorize_core.image import yuv
+from colorize_core.image.barriers import Barriers
 from colorize_core.image.paint import Paint
 
 # At half strength a pixel's colour pulls a tenth as hard as one like neighbour.
@@ -34,11 +35,13 @@ def with_own_colours(paint: Paint, original: Array) -> Paint:
     return Paint(paint.nodes, chroma, paint.strength, paint.kind, paint.local)
 
 
-def held_at(labels: Labels, nodes: Array, values: Array | float) -> Labels:
-    """`labels`, and hard ones on some other `nodes`."""
-    held = np.broadcast_to(values, (len(labels.values), len(nodes)))
+def walled(labels: Labels, barriers: Barriers | None) -> Labels:
+    """`labels`, with the pixels that none of them can reach held at grey."""
+    if barriers is None:
+        return labels
+    nodes = barriers.cut_off(labels.nodes)
     return Labels(
         np.concatenate([labels.nodes, nodes]),
-        np.concatenate([labels.values, held], axis=1, dtype=np.float32),
-        np.concatenate([labels.softness, np.zeros(len(nodes), np.float32)]),
+        np.pad(labels.values, [(0, 0), (0, len(nodes))]),
+        np.pad(labels.softness, (0, len(nodes))),
     )

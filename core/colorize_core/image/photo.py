@@ -12,11 +12,7 @@ from colorize_core.graph.problem import Labels, Prior, Problem, Solution
 from colorize_core.image import recolour
 from colorize_core.image.barriers import Barriers
 from colorize_core.image.colouring import Region
-from colorize_core.image.guides.doubt import Doubt, find_doubt
-from colorize_core.image.guides.guess import Guess
-from colorize_core.image.guides.guide import NO_MODEL, Guides
-from colorize_core.image.guides.hull import move_into_hull
-from colorize_core.image.labels import held_at, paint_labels, with_own_colours
+from colorize_core.image.labels import paint_labels, walled, with_own_colours
 from colorize_core.image.memo import Memo
 from colorize_core.image.multigrid.solver import GridLaplacian
 from colorize_core.image.paint import Paint, Painter
@@ -27,6 +23,8 @@ from colorize_core.options import Settings
 from colorize_core.progress import Convergence, Monitor
 
 if TYPE_CHECKING:
+    from colorize_core.image.guides.doubt import Doubt
+    from colorize_core.image.guides.guide import Guides
     from colorize_core.image.shapes import Shapes
 
 TOLERANCE = 0.13 / 255
@@ -58,16 +56,14 @@ class PhotoPainter:
         base = Field.of(Region.whole(shape), values, walls, paint.mask("keep", shape))
         return PhotoColouring(self._pyramid, painter, settings, base, convergence, tuple(notes))
 
-    def doubt(self, marks: Marks, settings: Settings, monitor: Monitor) -> Doubt:
+    def doubt(self, marks: Marks, settings: Settings, monitor: Monitor) -> "Doubt":
         paint, barriers = self._parts(Painter(self._pyramid, marks, self._painter), settings)
-        survey = self._guides.survey
-        likeness = self._guides.likeness(settings, monitor)
-        guess = Guess(survey, likeness, paint, barriers) if len(paint) else None
-        monitor.check()
-        return find_doubt(survey, likeness, guess, self._pyramid.image.shape)
+        return self._guides.doubt(paint, barriers, settings, self._pyramid.image.shape, monitor)
 
     @cached_property
-    def _guides(self) -> Guides:
+    def _guides(self) -> "Guides":
+        from colorize_core.image.guides.guide import Guides  # slow to import
+
         return Guides(self._luma)
 
     def _parts(self, painter: Painter, settings: Settings) -> tuple[Paint, Barriers | None]:
@@ -93,24 +89,24 @@ class PhotoPainter:
         if not len(paint):
             return Solution(np.zeros((len(labels.values), self._luma.size)), Convergence())
         laplacian = self._laplacian(barriers, settings)
-        method, fit = settings.method, Convergence()
+        method, fit, prior = settings.method, Convergence(), None
         if settings.keep_colours:
-            prior: Prior | None = recolour.reluctance(self._pyramid.colour[-1], paint)
-        else:
-            prior = self._guided(paint, laplacian, barriers, settings, notes, monitor)
-            if method == "spectral":
-                shaped, fit = self._shaped(labels, laplacian, settings, monitor)
-                prior = shaped.joined(prior) if prior else shaped
+            prior = recolour.reluctance(self._pyramid.colour[-1], paint)
+        elif settings.chosen_guide != "edges" and settings.reach > 0:
+            prior = self._guides.prior(paint, laplacian, barriers, settings, monitor)
+            notes += self._guides.notes(settings)
+        if method == "spectral" and not settings.keep_colours:
+            shaped, fit = self._shaped(labels, laplacian, settings, monitor)
+            prior = shaped.joined(prior) if prior else shaped
         if method in ("l1", "lp"):
             labels = labels._replace(softness=labels.softness * TYPICAL_DIFFERENCE)
-        problem = Problem(laplacian, _walled(labels, barriers), prior, TOLERANCE)
+        problem = Problem(laplacian, walled(labels, barriers), prior, TOLERANCE)
         if method in ("smooth", "spectral"):
             values, convergence = smooth(problem, monitor, sketch_from)
         else:
             values, convergence = minimise(problem, method, settings.p, monitor)
         if method == "smooth" and prior and not settings.keep_colours:
-            # The exact answer lies within the hull; a few weakly joined pixels lag behind it.
-            move_into_hull(values, paint.chroma)
+            self._guides.confine(values, paint)
         if barriers:
             barriers.colour_walls(values)
         return Solution(values, Convergence.worst([convergence, fit]))
@@ -133,32 +129,3 @@ class PhotoPainter:
             lambda: Shapes(self._luma, laplacian.weights, settings.basis, monitor),
         )
         return shapes.fit(labels, monitor)
-
-    def _guided(
-        self,
-        paint: Paint,
-        laplacian: GridLaplacian,
-        barriers: Barriers | None,
-        settings: Settings,
-        notes: list[str],
-        monitor: Monitor,
-    ) -> Prior | None:
-        stays = paint.local | paint.is_("keep")
-        if settings.chosen_guide == "edges" or settings.reach == 0 or stays.all():
-            return None
-        likeness = self._guides.likeness(settings, monitor)
-        if likeness.recipe.guide != settings.chosen_guide:
-            notes.append(NO_MODEL)
-        prior = Guess(self._guides.survey, likeness, paint[~stays], barriers).prior(settings.reach)
-        if stays.any():
-            # The guide knows nothing of these strokes, so it must yield where they would prevail.
-            labels = Labels(paint.nodes, stays[None].astype(np.float32), np.zeros(len(paint)))
-            problem = Problem(laplacian, _walled(labels, barriers), tolerance=0.02)
-            theirs = smooth(problem, monitor.quiet()).values[0]
-            prior = prior._replace(weight=prior.weight * np.clip((0.7 - theirs) / 0.4, 0, 1) ** 2)
-        return prior
-
-
-def _walled(labels: Labels, barriers: Barriers | None) -> Labels:
-    """`labels`, with the pixels that none of them can reach held at grey."""
-    return held_at(labels, barriers.cut_off(labels.nodes), 0) if barriers else labels

@@ -22,11 +22,11 @@ def smooth(problem: Problem, monitor: Monitor, sketch_from: Array | None = None)
         values = np.repeat(known.mean(axis=1, keepdims=True), laplacian.size, axis=1)
     else:
         screen, values = prior.weight.copy(), prior.values.astype(known.dtype)
-    pull, accuracy = np.zeros(values.shape, values.dtype), Accuracy(problem.tolerance)
+    pull = screen[nodes] * (values[:, nodes] - known)
+    accuracy, lag = Accuracy(problem.tolerance), None
     if sketch_from is not None:
-        pull, values = screen * (values - sketch_from), sketch_from.copy()
-        accuracy = accuracy._replace(fraction=SKETCHY)
-    pull[:, nodes] += screen[nodes] * (values[:, nodes] - known)
+        lag, values = screen * (values - sketch_from), sketch_from.copy()
+        accuracy, lag[:, nodes] = accuracy._replace(fraction=SKETCHY), 0
     values[:, nodes] = known
     with np.errstate(divide="ignore"):
         screen[nodes] += 1 / softness
@@ -34,7 +34,9 @@ def smooth(problem: Problem, monitor: Monitor, sketch_from: Array | None = None)
 
     def solve(channel: int) -> Convergence:
         excess = laplacian.apply(values[channel])
-        excess -= pull[channel]
+        excess[nodes] -= pull[channel]
+        if lag is not None:
+            excess -= lag[channel]
         watcher = monitor.quiet() if channel else monitor
         correction, convergence = inverse.solve(excess, accuracy, watcher)
         values[channel] -= correction

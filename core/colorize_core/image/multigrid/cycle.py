@@ -13,6 +13,34 @@ from colorize_core.compute import Array, kernel
 PAD = 2
 TINY = np.float32(1e-20)
 
+Levels = tuple[Array, ...]
+
+
+@kernel
+def v_cycle(
+    weights: Levels, leaks: Levels, bases: Levels, spaces: Levels, sweeps: Array, top: int
+) -> None:
+    """Down from level `top` and back, in one call, so that threads do not contend for the GIL.
+
+    A space holds source, answer and scratch. Each kernel is called from one place, and with no
+    literal, since every variant is compiled again.
+    """
+    last, zero = len(sweeps) - 1, 0 * top
+    for step in range(top, 2 * last + 2 - top):
+        depth, rising = min(step, 2 * last + 1 - step), int(step > last)
+        w, leak, space, below = weights[depth], leaks[depth], spaces[depth], spaces[depth + 1]
+        rows = len(leak) - 2 * PAD
+        if not rising:
+            answer = space[1].ravel()
+            for j in range(len(answer)):
+                answer[j] = 0
+        elif depth < last:
+            prolong(bases[depth], below[1], space[1], zero, (rows + 1) // 2)
+        relax(w, leak, space[1], space[0], 2 * sweeps[depth], rising, rising, zero, rows)
+        if not rising and depth < last:
+            residual(w, leak, space[1], space[0], space[2], zero, rows)
+            restrict(bases[depth], space[2], below[0], zero, (rows + 1) // 2)
+
 
 @kernel
 def multiply_row(w: Array, leak: Array, x: Array, i: int, out: Array) -> None:
@@ -60,9 +88,17 @@ def residual(w: Array, leak: Array, x: Array, b: Array, out: Array, start: int, 
 
 @kernel
 def relax(
-    w: Array, leak: Array, x: Array, b: Array, parities: Array, first: int, start: int, stop: int
+    w: Array,
+    leak: Array,
+    x: Array,
+    b: Array,
+    passes: int,
+    parity: int,
+    first: int,
+    start: int,
+    stop: int,
 ) -> None:
-    """Gauss-Seidel on rows of each of `parities` in turn, columns of parity `first` first.
+    """Gauss-Seidel, in `passes` over even and odd rows from `parity`, columns `first` first.
 
     Both half-steps are computed for every column and the right one kept, since a contiguous loop
     of twice the length is faster than a strided one.
@@ -70,8 +106,8 @@ def relax(
     width = x.shape[1]
     rest, scale = np.zeros(width, np.float32), np.zeros(width, np.float32)
     early = np.zeros(width, np.float32)
-    for parity in parities:
-        for i in range(start + PAD + (start + parity) % 2, stop + PAD, 2):
+    for turn in range(passes):
+        for i in range(start + PAD + (start + parity + turn) % 2, stop + PAD, 2):
             above, here, below, wanted = x[i - 1], x[i], x[i + 1], b[i]
             east, south, south_east, south_west = w[0, i], w[1, i], w[2, i], w[3, i]
             north, north_west, north_east, own = w[1, i - 1], w[2, i - 1], w[3, i - 1], leak[i]

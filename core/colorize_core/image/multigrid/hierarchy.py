@@ -10,6 +10,8 @@ from colorize_core.image.multigrid.stencil import interior, padded
 
 # Coarse levels blur the picture's edges and need more smoothing, which costs little there.
 SWEEPS = (1, 2, 4)
+# Enough to bring 2,048 pixels down to one. Each more slows the first compilation.
+MOST_LEVELS = 12
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,15 @@ class Cycle:
         self._hierarchy = hierarchy
         self._space = [padded((3, *level.shape)) for level in hierarchy.levels]
         self.source, self.answer, self.scratch = self._space[0]
+        levels = hierarchy.levels
+        self._sweeps = np.array([SWEEPS[min(k, len(SWEEPS) - 1)] for k in range(len(levels))])
+        weights, leaks = [level.weights for level in levels], [level.leak for level in levels]
+        bases = [*hierarchy.bases, padded((3, 3, 0, 0))]
+        # Tuples of one length, whatever the depth, so that the kernel is compiled once.
+        self._arrays = [
+            (*each, *[each[-1]] * (MOST_LEVELS + 1 - len(each)))
+            for each in (weights, leaks, bases, self._space)
+        ]
 
     def run(self, depth: int = 0) -> None:
         """Set `answer` from `source`, overwriting `scratch`."""
@@ -48,13 +59,14 @@ class Cycle:
         source, answer, scratch = self._space[depth]
         rows, size = level.shape[0], answer.size
         system = (level.weights, level.leak, answer, source)
-        parities = np.tile([0, 1], SWEEPS[min(depth, len(SWEEPS) - 1)])
-        # Bands must wait for each other after every half sweep; one band can do them all at once.
-        turns = parities.reshape(1 if band_count(rows, size) == 1 else len(parities), -1)
+        if band_count(rows, size) == 1:
+            weights, leaks, bases, spaces = self._arrays
+            cycle.v_cycle(weights, leaks, bases, spaces, self._sweeps, depth)
+            return
 
         answer.fill(0)
-        for turn in turns:
-            in_bands(cycle.relax, rows, size, *system, turn, 0)
+        for parity in [0, 1] * int(self._sweeps[depth]):
+            in_bands(cycle.relax, rows, size, *system, 1, parity, 0)
         if depth < len(self._hierarchy.bases):
             basis = self._hierarchy.bases[depth]
             coarse_source, coarse_answer, _ = self._space[depth + 1]
@@ -62,8 +74,8 @@ class Cycle:
             in_bands(cycle.restrict, (rows + 1) // 2, size, basis, scratch, coarse_source)
             self.run(depth + 1)
             in_bands(cycle.prolong, (rows + 1) // 2, size, basis, coarse_answer, answer)
-        for turn in 1 - turns:
-            in_bands(cycle.relax, rows, size, *system, turn, 1)
+        for parity in [1, 0] * int(self._sweeps[depth]):
+            in_bands(cycle.relax, rows, size, *system, 1, parity, 1)
 
 
 def _interpolation(fine: Level) -> Array:

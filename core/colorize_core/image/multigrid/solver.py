@@ -9,7 +9,7 @@ from colorize_core.compute import Array, in_bands
 from colorize_core.graph.problem import Accuracy
 from colorize_core.image.multigrid import vectors
 from colorize_core.image.multigrid.cycle import multiply
-from colorize_core.image.multigrid.hierarchy import Cycle, Hierarchy, Level
+from colorize_core.image.multigrid.hierarchy import MOST_LEVELS, Cycle, Hierarchy, Level
 from colorize_core.image.multigrid.stencil import interior, padded
 from colorize_core.progress import Convergence, Monitor
 
@@ -24,7 +24,7 @@ class GridLaplacian:
     `depth` limits the number of levels; a strongly screened system needs only one.
     """
 
-    def __init__(self, weights: Array, depth: int = 32) -> None:
+    def __init__(self, weights: Array, depth: int = MOST_LEVELS) -> None:
         self.weights = weights
         self.shape: tuple[int, ...] = interior(weights[0]).shape
         self.size = math.prod(self.shape)
