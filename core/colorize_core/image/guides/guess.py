@@ -74,7 +74,7 @@ class Guess:
             chroma, seen = without_hidden(
                 chroma, likeness, known, *places, self._barriers.clearance
             )
-            trust *= seen
+            trust *= seen**3
         return np.vstack([trust, chroma.T])
 
 
