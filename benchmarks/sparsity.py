@@ -13,13 +13,14 @@ from typing import get_args
 
 import numpy as np
 from cyclopts import App
+from PIL import Image
 
 from colorize_core import Experiment
 from colorize_core.compute import Array
 from colorize_core.files.images import READ_SUFFIXES, read_picture
 from colorize_core.graph.sparsity import EIGENVECTORS
 from colorize_core.image.truth import at_base_scale, chroma_sparsity, has_colour
-from colorize_core.image.yuv import chroma, luma
+from colorize_core.image.yuv import chroma, from_unit, luma, to_unit
 from colorize_core.options import Guide, Method, Objective
 from colorize_core.progress import UNWATCHED
 from tables import print_table
@@ -59,9 +60,9 @@ def tails(*photos: Path) -> None:
 
 
 @app.command
-def ranking(*photos: Path, seed: int = 0) -> None:
+def ranking(*photos: Path, seed: int = 0, long_side: int = 256) -> None:
     """Each method's mean PSNR, and on how many photos it beats `smooth` on the graph alone."""
-    scores = np.array([recolour(photo, seed) for photo in colour_photos(photos)])
+    scores = np.array([recolour(shrunk(photo, long_side), seed) for photo in colour_photos(photos)])
     means, wins = scores.mean(axis=0).T, (scores > scores[..., :1]).sum(axis=0).T
     rows = [
         [f"`{method}`", f"`{guide}`"]
@@ -69,6 +70,12 @@ def ranking(*photos: Path, seed: int = 0) -> None:
         for row, ((method, guide), *cells) in enumerate(zip(CONTENDERS, means, wins, strict=True))
     ]
     print_table(["Method", "Guide", *(f"{share:g}%" for share in PERCENTAGES)], rows)
+
+
+def shrunk(photo: Array, long_side: int) -> Array:
+    picture = Image.fromarray(from_unit(to_unit(photo), np.uint8))
+    picture.thumbnail((long_side, long_side), Image.Resampling.LANCZOS)
+    return np.asarray(picture)
 
 
 def recolour(photo: Array, seed: int) -> list[list[float]]:

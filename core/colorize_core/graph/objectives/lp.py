@@ -17,7 +17,7 @@ from colorize_core.graph.problem import Problem, Solution
 from colorize_core.progress import Convergence, Monitor
 
 # The eps of each round's weights, as a share of the mean response on the labels.
-SMOOTHINGS = np.geomspace(0.1, 1e-4, 12)
+SMOOTHINGS = np.geomspace(0.1, 1e-4, 8)
 STEPS_A_ROUND = 15
 # A response under this is rounding error, to which a small power would give a real cost.
 ZERO = 1e-6

@@ -26,18 +26,19 @@ class Step(NamedTuple):
 
 
 def quadratic(problem: Problem, monitor: Monitor) -> Solution:
-    return refine_smooth(problem, _refine, monitor)
+    return refine_smooth(problem, _refine, monitor, squared=True)
 
 
 def _refine(sources: Sources, flux: Array, monitor: Monitor) -> tuple[Array, Convergence]:
     error = earlier = np.inf
     slack = THOROUGH if len(sources.degree) <= LARGEST_THOROUGH else QUICK
+    tolerance = sources.tolerance * (3 if slack is QUICK else 1)
     steps = least_squares(sources, flux, sources.degree**2, np.zeros_like(flux), slack)
     for count, step in enumerate(steps, 1):
         monitor.report(count / (count + 8))
         # Steps vary in length, so one short step proves nothing.
         error, earlier = max(step.size, earlier), step.size
-        if error <= sources.tolerance or count == MOST_STEPS:
+        if error <= tolerance or count == MOST_STEPS:
             break
     return step.change, Convergence(count < MOST_STEPS, count, error)
 

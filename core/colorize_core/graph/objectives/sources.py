@@ -64,8 +64,13 @@ Refine = Callable[[Sources, Array, Monitor], tuple[Array, Convergence]]
 """Takes s0, the flux of one channel's smooth answer, and returns the change to that answer."""
 
 
-def refine_smooth(problem: Problem, refine: Refine, monitor: Monitor) -> Solution:
-    """Solve for `smooth` with hard labels, then improve each channel by `refine`."""
+def refine_smooth(
+    problem: Problem, refine: Refine, monitor: Monitor, *, squared: bool = False
+) -> Solution:
+    """Solve for `smooth` with hard labels, then improve each channel by `refine`.
+
+    Rounding errors cost a `squared` objective nothing, so its start need not be exact.
+    """
     nodes, known, softness = problem.labels
     hard = problem.labels._replace(values=known.astype(np.float64), softness=0 * softness)
     values, start = smooth(replace(problem, labels=hard), monitor.quiet())
@@ -79,7 +84,8 @@ def refine_smooth(problem: Problem, refine: Refine, monitor: Monitor) -> Solutio
 
         prior = problem.prior
         pull = np.zeros(values.shape[1]) if prior is None else prior.weight * prior.values[channel]
-        values[channel] = sources.exact_field(pull, known[channel], values[channel])
+        polish = sources.field if squared else sources.exact_field
+        values[channel] = polish(pull, known[channel], guess=values[channel])
         flux = sources.flux(values[channel]) - pull[nodes]
         if np.abs(flux).max() <= 1e-12 * np.abs(known[channel]).max():
             return Convergence()
