@@ -1,4 +1,4 @@
-# PyInstaller's recipe for a folder that runs with no Python installed. See README.md beside it.
+# PyInstaller's recipe for a folder that runs with no Python installed. See docs/install.md.
 from importlib.util import find_spec
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
