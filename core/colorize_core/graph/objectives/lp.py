@@ -16,8 +16,11 @@ from colorize_core.graph.objectives.sources import Sources, refine_smooth
 from colorize_core.graph.problem import Problem, Solution
 from colorize_core.progress import Convergence, Monitor
 
-# The eps of each round's weights, as a share of the mean response on the labels.
-SMOOTHINGS = np.geomspace(0.1, 1e-4, 8)
+# The eps of the first and last rounds' weights, as a share of the mean response on the labels.
+SMOOTHINGS = 0.1, 1e-4
+ROUNDS = 12
+# Fewer rounds end about a hundredth higher, which on a large graph is worth the time saved.
+LARGE_GRAPH, ROUNDS_IF_LARGE = 20_000, 8
 STEPS_A_ROUND = 15
 # A response under this is rounding error, to which a small power would give a real cost.
 ZERO = 1e-6
@@ -43,8 +46,9 @@ def _refine(p: float, sources: Sources, flux: Array, monitor: Monitor) -> tuple[
     best, convergence = l1.refine(sources, flux, monitor.part(0, 0.5))
     response, multipliers = responses(best), np.zeros_like(flux)
     typical = np.mean(np.abs(flux) / degree[nodes])
-    for round_, share in enumerate(SMOOTHINGS):
-        monitor.report(0.5 + 0.5 * round_ / len(SMOOTHINGS))
+    rounds = ROUNDS_IF_LARGE if degree.size > LARGE_GRAPH else ROUNDS
+    for round_, share in enumerate(np.geomspace(*SMOOTHINGS, rounds)):
+        monitor.report(0.5 + 0.5 * round_ / rounds)
         variance = 2 / p * degree**2 * (response**2 + (share * typical) ** 2) ** (1 - p / 2)
         # An unlabelled node whose response has died away keeps none at all.
         dead = response < share * typical / 10
