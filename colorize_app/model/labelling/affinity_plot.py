@@ -57,7 +57,7 @@ class AffinityPlot:
             image = axes.imshow([[0]], "magma", norm, interpolation="nearest")
             axes.add_collection(LineCollection([], colors="white", linewidths=0.5))
             axes.tick_params(length=0)
-            bar = figure.colorbar(image, location="bottom", shrink=0.6, aspect=40, pad=0.0)
+            bar = figure.colorbar(image, location="bottom", shrink=0.6, aspect=40, pad=0.02)
             bar.set_label("affinity")
         self.update()
 
