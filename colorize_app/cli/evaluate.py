@@ -1,6 +1,7 @@
 """`colorize evaluate`"""
 
 import json
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -98,11 +99,13 @@ _SUMMARY = (
 
 @contextmanager
 def _trials_on(cluster: str | None) -> Iterator[None]:
-    if cluster is None:
-        yield
-        return
     from joblib import parallel_config
 
+    if cluster is None:
+        # A PyInstaller build has no interpreter in which to start joblib's worker processes.
+        with parallel_config(prefer="threads" if getattr(sys, "frozen", False) else None):
+            yield
+        return
     try:
         from distributed import Client
     except ImportError:

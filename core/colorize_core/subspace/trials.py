@@ -100,7 +100,11 @@ def evaluate(
     if len(batches) == 1:
         return Evaluation(tuple(_run(labeller, truth, batches[0], settings, monitor)))
     done: list[Trial] = []
-    work = (delayed(_run)(labeller, truth, batch, settings, UNWATCHED) for batch in batches)
+    # The workers may be threads, which must not share a labeller.
+    work = (
+        delayed(_run)(Labeller(labeller.features), truth, batch, settings, UNWATCHED)
+        for batch in batches
+    )
     for batch in Parallel(jobs, return_as="generator")(work):
         done += batch
         monitor.report(len(done) / trials)

@@ -1,9 +1,11 @@
 import json
+import threading
 
 import numpy as np
 import pytest
 
 from colorize_app.cli import main
+from colorize_core.subspace import trials
 from colorize_core.subspace.synthetic import make_subspaces
 
 FEATURES, TRUTH = make_subspaces(4, 10, corrupted=0.5)
@@ -50,6 +52,20 @@ def test_auto_says_what_it_chose(run):
     assert status == 0
     assert "auto chose" in err
     assert "% right" in out
+
+
+def test_a_frozen_build_runs_its_jobs_in_threads(report, monkeypatch):
+    alone, run_batch, threads = report(), trials._run, []
+
+    def watched(*arguments):
+        threads.append(threading.current_thread())
+        return run_batch(*arguments)
+
+    monkeypatch.setattr("sys.frozen", True, raising=False)
+    monkeypatch.setattr(trials, "_run", watched)
+    assert report("--jobs 2") == alone
+    assert len(threads) == 2
+    assert threading.main_thread() not in threads
 
 
 def test_a_local_cluster_gives_the_same_figures(report):
